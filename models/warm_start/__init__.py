@@ -1,0 +1,1 @@
+"""Finds the clusters that NVTC starts from."""
