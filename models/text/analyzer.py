@@ -1,0 +1,83 @@
+"""Texts in, counts of their stemmed content words out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from models.arrays import Integers, Sparse
+from models.text.languages import detect_languages, stem, stop_words
+from models.text.words import is_unspaced, split_words
+
+_NO_LANGUAGE = "und"
+_LONGEST_WORD = 40
+_BATCH_CHARACTERS = 50_000_000
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """Some documents of one language."""
+
+    documents: Integers
+    counts: Sparse  # (documents, words), with an entry of 1 for each occurrence
+    content: Integers  # the columns of `counts` that are content words
+    words: list[str]  # one for each of `content`
+    stems: list[str]
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    stop_words: dict[str, list[str]]
+    """By language, the commonest language first. Kept here so that a saved model never depends on a library's list."""
+
+    @classmethod
+    def for_corpus(cls, texts: Sequence[str], language: str = "auto", own_stop_words: Sequence[str] = ()) -> Self:
+        languages = detect_languages(texts) if language == "auto" else [language]
+        own = set(split_words(own_stop_words).words)
+        return cls({code: sorted(stop_words(code) | own) for code in languages or [_NO_LANGUAGE]})
+
+    @property
+    def languages(self) -> list[str]:
+        return list(self.stop_words)
+
+    def count(self, texts: Sequence[str]) -> Iterator[WordCounts]:
+        for start, stop in _batches(texts):
+            tokens = split_words(texts[start:stop])
+            counts = tokens.counts()
+            language_of = self._language_of(tokens.words, counts)
+            for index in np.unique(language_of):
+                language = self.languages[index]
+                rows = np.flatnonzero(language_of == index)
+                own_counts = counts if len(rows) == len(language_of) else counts[rows]
+                present = np.flatnonzero(np.bincount(own_counts.indices)).tolist()
+                stops = self._stop_sets[language]
+                content = [c for c in present if (word := tokens.words[c]) not in stops and _has_content(word)]
+                words = [tokens.words[c] for c in content]
+                yield WordCounts(start + rows, own_counts, np.array(content, np.int32), words, stem(words, language))
+
+    def _language_of(self, words: list[str], counts: Sparse) -> Integers:
+        """Each document's language is the one whose stop words it uses most, so "war" stays an English word."""
+        if len(self.stop_words) == 1:
+            return np.zeros(counts.shape[0], np.int32)
+        is_stop = np.array([[word in stops for word in words] for stops in self._stop_sets.values()], np.float32)
+        language_of: Integers = (counts @ is_stop.T).argmax(axis=1)
+        return language_of
+
+    @cached_property
+    def _stop_sets(self) -> dict[str, frozenset[str]]:
+        return {language: frozenset(words) for language, words in self.stop_words.items()}
+
+
+def _has_content(word: str) -> bool:
+    if len(word) == 1:
+        # One Han character is a word; one kana or letter is not.
+        return word >= "\u3400" and is_unspaced(word)
+    return len(word) <= _LONGEST_WORD and not word.rstrip("#+").isdigit()
+
+
+def _batches(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    batch_of = np.cumsum([len(text) for text in texts], dtype=np.int64) // _BATCH_CHARACTERS
+    starts = np.flatnonzero(np.diff(batch_of, prepend=-1)).tolist()
+    return zip(starts, [*starts[1:], len(texts)], strict=False)
