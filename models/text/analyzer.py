@@ -8,10 +8,9 @@ from typing import Self
 import numpy as np
 
 from models.arrays import Integers, Sparse
-from models.text.languages import detect_languages, stem, stop_words
+from models.text.languages import UNDETERMINED, detect_languages, stem, stop_words
 from models.text.words import is_unspaced, split_words
 
-_NO_LANGUAGE = "und"
 _LONGEST_WORD = 40
 _BATCH_CHARACTERS = 50_000_000
 
@@ -36,7 +35,7 @@ class Analyzer:
     def for_corpus(cls, texts: Sequence[str], language: str = "auto", own_stop_words: Sequence[str] = ()) -> Self:
         languages = detect_languages(texts) if language == "auto" else [language]
         own = set(split_words(own_stop_words).words)
-        return cls({code: sorted(stop_words(code) | own) for code in languages or [_NO_LANGUAGE]})
+        return cls({code: sorted(stop_words(code) | own) for code in languages or [UNDETERMINED]})
 
     @property
     def languages(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Which languages a corpus is in, and their stop words and stemmers."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -12,6 +12,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from models.text import english
 from models.text.words import split_words
 
+UNDETERMINED = "und"
 _STEMMED = "ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr st sv ta tr"
 LANGUAGES = sorted({*stopwordsiso.langs(), *_STEMMED.split()})
 # The identifier's names for Chinese dialects, Arabic dialects, Nynorsk and Nigerian Pidgin, which headlines trigger.
@@ -25,15 +26,17 @@ _SMALLEST_SHARE = 0.04
 def detect_languages(texts: Sequence[str]) -> list[str]:
     """The corpus's languages, the commonest first. Empty where the texts are in none that is known."""
     sample = [text for text in texts[:: max(1, len(texts) // _SAMPLED_TEXTS)] if text.strip()]
-    guesses = [identifier().classify(_middle(text))[0] for text in sample]
-    votes = Counter(_VARIETIES.get(guess, guess) for guess in guesses)
-    needed = max(_SMALLEST_SHARE * len(sample), min(3, max(votes.values(), default=0)))
-    return [language for language, count in votes.most_common() if count >= needed and language in LANGUAGES]
+    votes: defaultdict[str, float] = defaultdict(float)
+    for guess, probability in (identifier().classify(_middle(text)) for text in sample):
+        votes[_VARIETIES.get(guess, guess)] += probability
+    needed = max(_SMALLEST_SHARE * sum(votes.values()), min(2.0, 0.3 * len(sample)))
+    found = [language for language in votes if votes[language] >= needed and language in LANGUAGES]
+    return sorted(found, key=lambda language: -votes[language])
 
 
 @cache
 def identifier() -> Any:
-    loaded = LanguageIdentifier.from_model_file(MODEL_FILE)
+    loaded = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     # "zxx" is its name for what is no language.
     loaded.set_languages({*LANGUAGES, *_VARIETIES, "zxx"} & set(loaded.labels))
     return loaded
@@ -41,7 +44,7 @@ def identifier() -> Any:
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    if language == "en":
+    if language in ("en", UNDETERMINED):
         return frozenset(english.STOP_WORDS)
     return frozenset(split_words([word for word in stopwordsiso.stopwords(language) if " " not in word]).words)
 
