@@ -1,0 +1,89 @@
+"""Reads JSON Lines and JSON files into rows."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from app.problems import ProblemError
+from app.uploads.decisions import ReadReport
+from app.uploads.source import Cells, Flaw, Row, Table, TextFile
+
+# Unlike JSON Lines, a single JSON value is parsed whole.
+MAX_JSON_CHARACTERS = 50_000_000
+
+# orjson would refuse the NaN that pandas writes, and round an integer id of more than 64 bits.
+_decode = json.JSONDecoder(strict=False).decode
+
+
+def is_json(file: TextFile) -> bool:
+    start = "".join(_first_lines(file)[:1])
+    return file.suffix in (".json", ".jsonl", ".ndjson") or start in ("[", "{") or start.startswith(('{"', '[{"', '["'))
+
+
+def read_json(file: TextFile) -> tuple[Table, ReadReport]:
+    first_lines = _first_lines(file)
+    if not first_lines or (len(first_lines) > 1 and _is_whole_value(first_lines[0])):
+        return Table(partial(_read_lines, file)), ReadReport(format="jsonl", encoding=file.encoding)
+    if file.suffix in (".jsonl", ".ndjson") and first_lines[0][0] != "[" and first_lines[0] != "{":
+        return Table(partial(_read_lines, file)), ReadReport(format="jsonl", encoding=file.encoding)
+
+    report = ReadReport(format="json", encoding=file.encoding)
+    value = _parse(_read_whole(file), first_line=1)
+    if isinstance(value, dict) and isinstance(value.get("documents"), list):
+        if others := [key for key in value if key != "documents"]:
+            report.warnings.append(f"Only `documents` is read from a file. Pass {others[:10]} as form fields.")
+        value = value["documents"]
+    items = value if isinstance(value, list) else [value]
+    return Table(lambda: ((row, _as_cells(item, f"Item {row}")) for row, item in enumerate(items, 1))), report
+
+
+def _first_lines(file: TextFile) -> list[str]:
+    return list(islice(filter(None, map(str.strip, file.lines())), 2))
+
+
+def _is_whole_value(line: str) -> bool:
+    try:
+        _parse(line, first_line=1)
+    except ProblemError:
+        return False
+    return True
+
+
+def _read_whole(file: TextFile) -> str:
+    if sum(map(len, file.lines())) > MAX_JSON_CHARACTERS:
+        raise ProblemError(
+            "unsupported_file",
+            f"A JSON file may hold {MAX_JSON_CHARACTERS:,} characters. Save it as JSON Lines, a document on each line.",
+        )
+    return "".join(file.lines())
+
+
+def _read_lines(file: TextFile) -> Iterator[Row]:
+    for number, line in enumerate(file.lines(), 1):
+        if line.strip():
+            yield number, _as_cells(_parse(line.rstrip(), number), f"Line {number}")
+        else:
+            yield number, Flaw("The row is empty.")
+
+
+def _parse(text: str, first_line: int) -> Any:
+    try:
+        return _decode(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        cause = f"{error.msg} near {text[max(error.pos - 20, 0) : error.pos + 20]!r}"
+    except (RecursionError, ValueError):
+        line, cause = first_line, "it is nested too deeply or holds a number of thousands of digits"
+    raise ProblemError(
+        "unreadable_file", f"Line {line} is not valid JSON: {cause}. Correct it or export the file again."
+    )
+
+
+def _as_cells(value: Any, place: str) -> Cells:
+    if isinstance(value, dict):
+        return value
+    if value is None or isinstance(value, str):
+        return {"text": value}
+    raise ProblemError("invalid_document", f"{place} holds {value!r:.60}. A document is a string or an object.")

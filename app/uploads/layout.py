@@ -1,0 +1,176 @@
+"""Works out from a delimited file's first lines what separates its cells and which line is its header.
+
+`csv.Sniffer` is of no use here: it splits a single column of prose at its commas, and knows no title rows.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from app.problems import ProblemError
+from app.uploads import names
+from app.uploads.decisions import ColumnChoice
+from app.uploads.source import SAMPLE_ROWS, TextFile
+
+# The default is 128 KB. Some limit must stay, or a quote that never closes takes the whole file into memory.
+csv.field_size_limit(32_000_000)
+
+# The csv module needs a delimiter even for one column; the unit separator is one that texts do not use.
+ONE_COLUMN = "\x1f"
+_HEADER_WITHIN_ROWS = 20
+_EXCEL_HINT = re.compile(r'"?sep=([^\w"\r\n])"?[,;\s]*', re.IGNORECASE)
+_NUMBER_OR_DATE = re.compile(r"\W*\d[\d\WTZ]*")
+
+Record = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    quoted: bool = True
+    spaced: bool = False
+    """A space follows every delimiter."""
+
+    def split(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[Record]:
+        """Each record's cells, with the line on which it starts."""
+        quote = '"' if self.quoted else None
+        reader = csv.reader(
+            lines, delimiter=self.delimiter, quotechar=quote, skipinitialspace=self.spaced, strict=strict
+        )
+        line = 1
+        try:
+            for cells in reader:
+                yield line, [ONE_COLUMN.join(cells)] if self.delimiter == ONE_COLUMN else cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise BrokenQuotesError(
+                "unreadable_file",
+                f"A cell in the row on line {line} opens with a quote and does not end with one ({error}). Close it "
+                'and write each quote inside it as "", or pass quoted=false if quotes are ordinary characters here.',
+            ) from error
+
+
+class BrokenQuotesError(ProblemError):
+    pass
+
+
+def find_layout(file: TextFile, choice: ColumnChoice) -> tuple[Dialect, Record | None]:
+    """The file's dialect, and its header if it has one."""
+    head = list(islice(file.lines(), SAMPLE_ROWS + (choice.header_line or 0)))
+    hint = _EXCEL_HINT.fullmatch(head[0]) if head else None
+    if hint:
+        head[0] = "\n"
+    stated = {"tab": "\t", "\\t": "\t", "none": ONE_COLUMN}.get(choice.delimiter or "", choice.delimiter)
+    if stated and (len(stated) > 1 or stated in '"\r\n'):
+        raise ProblemError("unreadable_file", f"{stated!r} cannot be a delimiter. Pass one character, tab or none.")
+    stated = stated or (hint[1] if hint else None)
+
+    def sample(delimiter: str) -> _Sample:
+        return _Sample(Dialect(delimiter, quoted=choice.quoted is not False), head, choice)
+
+    # A .txt file is a table only if a header says so, as in a spreadsheet's "Unicode text".
+    is_plain = file.suffix == ".txt" and not stated and not choice.header_line
+    tables = [s for s in map(sample, "\t,;|") if (s.known_names >= 2 if is_plain else s.is_table())]
+    best = sample(stated) if stated else max(tables, key=_Sample.rank, default=None) or sample(ONE_COLUMN)
+    if is_plain and not tables:
+        return Dialect(ONE_COLUMN, quoted=bool(choice.quoted)), None
+
+    header = best.find_header()
+    first_cells = header[1] if header else []
+    dialect = replace(best.dialect, spaced=len(first_cells) > 1 and all(c.startswith(" ") for c in first_cells[1:]))
+    if choice.quoted is None and _has_stray_quotes(file, dialect, header[0] if header else 1):
+        dialect = replace(dialect, quoted=False)
+    if header and dialect.spaced:
+        header = next((record for record in dialect.split(head, strict=False) if record[0] == header[0]), header)
+    return dialect, header
+
+
+class _Sample:
+    """The first records of a file, split at one delimiter."""
+
+    def __init__(self, dialect: Dialect, head: list[str], choice: ColumnChoice) -> None:
+        self.dialect = dialect
+        self._choice = choice
+        self._records = [record for record in dialect.split(head, strict=False) if _filled(record[1])]
+        self._rows = [cells for _, cells in self._records]
+        self._first_line = next((line for line in head if line.strip()), "")
+        self.known_names = max(map(self._count_names, self._rows[:_HEADER_WITHIN_ROWS]), default=0)
+
+    def rank(self) -> tuple[bool, float, int]:
+        width, count = Counter(len(cells) for cells in self._rows if len(cells) > 1).most_common(1)[0]
+        return self.known_names >= 2, count / len(self._rows), width
+
+    def is_table(self) -> bool:
+        split_rows = [cells for cells in self._rows if len(cells) > 1]
+        if not split_rows or self.known_names >= 2:
+            return bool(split_rows)
+        if self._count_names(self._rows[0]) and not self._count_values(self._rows[0]):
+            return len(self._rows[0]) > 1
+        # In a sentence, a space follows the comma or semicolon.
+        spaced = [cell.startswith(" ") for cells in split_rows for cell in cells[1:]]
+        is_prose = self.dialect.delimiter in ",;" and sum(spaced) > 0.8 * len(spaced)
+        has_numbers = any(all(map(_NUMBER_OR_DATE.fullmatch, column)) for column in zip(*split_rows[1:], strict=False))
+        return len(split_rows) > 0.7 * len(self._rows) and (has_numbers or not is_prose)
+
+    def find_header(self) -> Record | None:
+        if self._choice.header_line is not None:
+            header = next((record for record in self._records if record[0] == self._choice.header_line), None)
+            if self._choice.header_line and not header:
+                raise ProblemError(
+                    "unreadable_file", f"No row starts on line {self._choice.header_line}. Correct `header_line`."
+                )
+            return header
+        top = self._records[:_HEADER_WITHIN_ROWS]
+        if self.dialect.delimiter == ONE_COLUMN:
+            # A short text looks like any name, and a header among the documents does less harm than a lost document.
+            return next((record for record in top[:2] if self._count_names(record[1])), None)
+        if self.known_names >= 2:
+            return next(record for record in top if self._count_names(record[1]) == self.known_names)
+        # Titles and export details fill fewer cells than the table does.
+        usual = Counter(map(_filled, self._rows)).most_common(1)[0][0] if top else 0
+        for line, cells in top:
+            known, values = self._count_names(cells), self._count_values(cells)
+            if _filled(cells) > usual / 2 or (known > values and len(cells) > 1):
+                return (line, cells) if known > values or not values else None
+        return None
+
+    def _count_names(self, cells: list[str]) -> int:
+        choice = self._choice
+        chosen = [
+            name for name in (*choice.text_column, choice.id_column, choice.label_column, choice.time_column) if name
+        ]
+        distinct = {cell.strip() for cell in cells}
+        return sum(names.is_named(names.KNOWN, cell) or bool(names.find_column(cell, chosen)) for cell in distinct)
+
+    def _count_values(self, cells: list[str]) -> int:
+        """How many cells look like data: a number, a date, a sentence, or a value that recurs below."""
+        others = [row for row in self._rows if row != cells]
+        return sum(
+            bool(_NUMBER_OR_DATE.fullmatch(cell))
+            or (cell.count(" ") >= 3 and not cell.rstrip().endswith(("?", ":", ")")))
+            or any(row[index : index + 1] == [cell] for row in others)
+            for index, cell in enumerate(cells)
+            if cell.strip()
+        )
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _has_stray_quotes(file: TextFile, dialect: Dialect, first_line: int) -> bool:
+    """Tab-separated and one-column files are written both with and without quoting, so the whole file decides."""
+    if dialect.delimiter not in ("\t", ONE_COLUMN) or not any('"' in line for line in file.lines()):
+        return False
+    widths = Counter(line.count("\t") for line in islice(file.lines(), first_line - 1, None) if line.strip())
+    each_line_is_a_row = dialect.delimiter == "\t" and len(widths) == 1
+    try:
+        row_count = sum(
+            line >= first_line and any(map(str.strip, cells)) for line, cells in dialect.split(file.lines())
+        )
+    except BrokenQuotesError:
+        return each_line_is_a_row or dialect.delimiter == ONE_COLUMN
+    return each_line_is_a_row and 0 not in widths and row_count < widths.total()

@@ -1,0 +1,112 @@
+"""What every format is read from, lines of text, and what it is read into, rows."""
+
+import io
+import json
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePath
+from typing import Any, BinaryIO
+
+import chardet
+
+from app.problems import ProblemError
+
+SAMPLE_ROWS = 500
+MAX_COLUMNS = 2000
+_OTHER_FORMATS = {".htm", ".html", ".parquet", ".pdf", ".rtf", ".xlsx", ".xml"}
+
+Cells = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Flaw:
+    """Stands before a row that was read with a doubt, or in place of one that is no document."""
+
+    reason: str
+    skipped: bool = True
+
+
+Row = tuple[int, Cells | Flaw]
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Callable[[], Iterator[Row]]
+    """Starts a new pass over the file, so that a question about all rows is answered without holding them."""
+
+    def records(self) -> Iterator[Cells]:
+        return (cells for _, cells in self.rows() if not isinstance(cells, Flaw))
+
+    def values(self, column: str) -> Iterator[Any]:
+        return (cells.get(column) for cells in self.records())
+
+
+class _BorrowedText(io.TextIOWrapper):
+    def close(self) -> None:
+        """Leaves the file open for the next pass, and for its owner to close."""
+
+
+class TextFile:
+    def __init__(self, file: BinaryIO, filename: str, encoding: str | None) -> None:
+        self._file = file
+        self.suffix = PurePath(filename).suffix.lower()
+        encoding = encoding or _detect_encoding(file)
+        if encoding is None or self.suffix in _OTHER_FORMATS:
+            raise ProblemError(
+                "unsupported_file",
+                f"{filename!r} is not a CSV, TSV, JSON, JSON Lines or plain text file. "
+                "Save a workbook or a Parquet file as CSV, and unpack a zip or gzip file first.",
+            )
+        self.encoding = encoding
+
+    def lines(self) -> Iterator[str]:
+        self._file.seek(0)
+        lines_read = 0
+        try:
+            for line in _BorrowedText(self._file, self.encoding, newline=""):
+                lines_read += 1
+                yield line.removeprefix("\ufeff")
+        except UnicodeDecodeError as error:
+            number = lines_read + 1 + error.object.count(b"\n", 0, error.start)
+            raise ProblemError(
+                "unreadable_file",
+                f"Line {number} holds the bytes {error.object[error.start : error.end].hex(' ')}, which are not "
+                f"{self.encoding}. Save the file as UTF-8, or name its encoding with the `encoding` option.",
+            ) from error
+        except (LookupError, ValueError) as error:
+            raise ProblemError(
+                "unreadable_file", f"The file cannot be read as {self.encoding!r}. Correct or leave out `encoding`."
+            ) from error
+
+
+def _detect_encoding(file: BinaryIO) -> str | None:
+    """None for a binary file."""
+    file.seek(0)
+    evidence = bytearray()
+    # chardet weighs only the start of what it is given, and plain ASCII lines would tell it nothing.
+    for line in iter(partial(file.readline, chardet.DEFAULT_MAX_BYTES), b""):
+        if not line.isascii() or 0 in line:
+            evidence += line
+            if len(evidence) > chardet.DEFAULT_MAX_BYTES:
+                break
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(evidence, encoding_era=era, prefer_superset=True, compat_names=False)["encoding"]
+
+
+def check_width(column_count: int) -> None:
+    if column_count > MAX_COLUMNS:
+        raise ProblemError(
+            "unreadable_file", f"The file has more than {MAX_COLUMNS} columns. Put each document in a row of its own."
+        )
+
+
+def as_string(value: Any) -> str | None:
+    """A cell as a string; None for JSON's null, arrays and objects, and for the NaN that pandas writes for a gap."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        # pandas writes the integers of a column with gaps as floats.
+        return None if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    return json.dumps(value) if isinstance(value, int) else None

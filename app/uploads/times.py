@@ -1,0 +1,74 @@
+"""Reads dates and times as people and spreadsheets write them."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from app.uploads.decisions import DateOrder
+
+_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(?:\d\d|\d{4})\b")
+_CLOCK = re.compile(
+    r"[T ,]+(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s?([AP]M)?\s?(?:UTC|GMT)?\s?(Z|[+-][\d:]+)?$", re.IGNORECASE
+)
+_PLAIN_DAYS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%a %d %b %Y")
+_ORDERED_DAYS = {"day_first": ("%d %m %Y", "%d %m %y"), "month_first": ("%m %d %Y", "%m %d %y"), None: ()}
+
+
+def parse_time(cell: str, order: DateOrder | None) -> datetime | None:
+    """The moment in UTC, or None if the cell is none. A time without an offset is taken to be in UTC."""
+    try:
+        if unix := _UNIX_TIME.fullmatch(cell):
+            return datetime.fromtimestamp(
+                float(cell) if "." in cell else int(cell) / 1000 ** (unix.end(1) < len(cell)), UTC
+            )
+        try:
+            moment = datetime.fromisoformat(cell)
+        except ValueError:
+            moment = datetime.fromisoformat(_to_iso(cell, order))
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def has_year_last(cell: str) -> bool:
+    return _YEAR_LAST.match(cell) is not None
+
+
+def find_date_order(cells: Iterable[str]) -> DateOrder | None:
+    """The order that the dates show, or None if they show neither or both."""
+    shown: set[DateOrder] = set()
+    separators = set()
+    for date in filter(None, map(_YEAR_LAST.match, cells)):
+        separators.add(date[2])
+        if int(date[1]) > 12 >= int(date[3]):
+            shown.add("day_first")
+        elif int(date[3]) > 12 >= int(date[1]):
+            shown.add("month_first")
+    if not shown and separators == {"."}:
+        return "day_first"  # The countries that write dates with dots put the day first.
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _to_iso(cell: str, order: DateOrder | None) -> str:
+    if len(cell) > 60:
+        raise ValueError(cell)
+    clock = _CLOCK.search(cell)
+    if not clock:
+        return _day_to_iso(cell, order)
+    hour = int(clock[1])
+    if clock[3]:
+        hour = hour % 12 + (12 if clock[3].upper() == "PM" else 0)
+    return f"{_day_to_iso(cell[: clock.start()], order)}T{hour:02}{clock[2]}{clock[4] or ''}"
+
+
+@lru_cache(maxsize=8192)  # strptime is slow, and a file has few distinct days.
+def _day_to_iso(day: str, order: DateOrder | None) -> str:
+    """Empty if it is no day."""
+    parts = re.sub(r"[-/., ]+", " ", day)
+    for pattern in (*_ORDERED_DAYS[order], *_PLAIN_DAYS):
+        with suppress(ValueError):
+            return datetime.strptime(parts, pattern).date().isoformat()
+    return ""
