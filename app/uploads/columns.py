@@ -64,8 +64,6 @@ def _list(columns: list[str]) -> str:
 def _guess_text(samples: Samples) -> list[str]:
     if column := names.find_column("text", list(samples)):
         return [column]
-    if len(samples) == 1 and any(char.isalpha() for values in samples.values() for value in values for char in value):
-        return list(samples)
     prose: list[str] = []
     doubtful: dict[str, float] = {}
     for column, values in samples.items():
@@ -79,8 +77,9 @@ def _guess_text(samples: Samples) -> list[str]:
         reads_as_sentences = length >= 3 and fmean(not word.istitle() for word in words) >= 0.4
         if not is_category and (reads_as_sentences or (is_named_text and length >= 1.5)):
             prose.append(column)
-        elif is_named_text or length >= 2:
+        elif is_named_text or length >= 2 or len(samples) == 1:
             doubtful[column] = length + 100 * is_named_text
+    prose.sort(key=lambda column: not names.is_named(names.HEADING, column))
     return prose or sorted(doubtful, key=doubtful.__getitem__)[-1:]
 
 

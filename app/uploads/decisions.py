@@ -23,7 +23,7 @@ class ColumnChoice(BaseModel):
         default=None, description="The character between cells, `tab`, or `none` for a file of one column."
     )
     header_line: int | None = Field(
-        default=None, ge=0, description="The line that names the columns, or 0 if there is none."
+        default=None, ge=0, le=1000, description="The line that names the columns, or 0 if there is none."
     )
     quoted: bool | None = Field(
         default=None, description="Whether double quotes enclose cells. If false, they are ordinary characters."

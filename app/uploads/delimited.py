@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from app.uploads.decisions import ColumnChoice, ReadReport
-from app.uploads.layout import ONE_COLUMN, Dialect, Record, find_layout
-from app.uploads.source import Flaw, Row, Table, TextFile, check_width
+from app.uploads.layout import ONE_COLUMN, Layout, find_layout
+from app.uploads.source import EMPTY_ROW, Flaw, Row, Table, TextFile, check_columns
 
-_EMPTY = Flaw("The row is empty.")
 _REPEATED_HEADER = Flaw("The row repeats the header.")
 _SHORT = Flaw("The row has fewer cells than the header, so its last columns are missing.", skipped=False)
 _LONG = Flaw(
@@ -18,44 +18,40 @@ _LONG = Flaw(
 
 
 def read_delimited(file: TextFile, choice: ColumnChoice) -> tuple[Table, ReadReport]:
-    dialect, header = find_layout(file, choice)
-    report = ReadReport(format="csv", encoding=file.encoding, header_line=header[0] if header else None)
-    if dialect.delimiter != ONE_COLUMN:
-        report.delimiter = dialect.delimiter
-    if dialect.delimiter == "\t":
-        report.format = "tsv"
-    elif report.delimiter is None and file.suffix == ".txt":
-        report.format = "txt"
-    if not header and choice.header_line is None and report.format != "txt":
+    layout = find_layout(file, choice)
+    delimiter = None if layout.dialect.delimiter == ONE_COLUMN else layout.dialect.delimiter
+    report = ReadReport(
+        format="tsv" if delimiter == "\t" else "txt" if not delimiter and file.suffix == ".txt" else "csv",
+        encoding=file.encoding,
+        delimiter=delimiter,
+        header_line=layout.first_line if layout.header else None,
+    )
+    if not layout.header and choice.header_line is None and report.format != "txt":
         report.warnings.append("No header was found, so the first row is a document. If it is not, pass `header_line`.")
-    _extend_columns(report.columns, header[1] if header else [] if report.delimiter else ["text"])
-    return Table(partial(_read_rows, file, dialect, header, report.columns, len(report.columns))), report
+    _extend_columns(report.columns, layout.header or ([] if delimiter else ["text"]))
+    return Table(partial(_read_rows, file, layout, report.columns)), report
 
 
-def _read_rows(
-    file: TextFile, dialect: Dialect, header: Record | None, columns: list[str], width: int
-) -> Iterator[Row]:
-    header_line, header_cells = header or (0, [])
-    for line, cells in dialect.split(file.lines()):
+def _read_rows(file: TextFile, layout: Layout, columns: list[str]) -> Iterator[Row]:
+    """Adds to `columns` where a row is wider than any before it."""
+    lines = file.lines()
+    for line, title in enumerate(islice(lines, layout.first_line - 1), 1):
+        yield line, Flaw(f"The row is above the table: {title.strip()[:80]!r}.") if title.strip() else EMPTY_ROW
+    records = layout.dialect.split(lines, first_line=layout.first_line)
+    width = len(layout.header)
+    for line, cells in islice(records, 1 if layout.header else 0, None):
         if not any(map(str.strip, cells)):
-            yield line, _EMPTY
-        elif line < header_line or (line == 1 and is_excel_hint(cells, dialect)):
-            yield line, Flaw(f"The row is above the table: {' '.join(cells).strip()[:80]!r}.")
-        elif cells == header_cells and (width > 1 or line == header_line):
-            if line != header_line:
-                yield line, _REPEATED_HEADER
-        elif line != header_line:
-            if len(cells) != width:
-                if header:
-                    cells = _mend(cells, width, dialect.delimiter)
-                    if len(cells) != width:
-                        yield line, _SHORT if len(cells) < width else _LONG
+            yield line, EMPTY_ROW
+        elif width > 1 and cells == layout.header:
+            yield line, _REPEATED_HEADER
+        else:
+            if width and len(cells) != width:
+                cells = _mend(cells, width, layout.dialect.delimiter)
+                if len(cells) != width:
+                    yield line, _SHORT if len(cells) < width else _LONG
+            if len(cells) > len(columns):
                 _extend_columns(columns, [""] * (len(cells) - len(columns)))
             yield line, dict(zip(columns, cells, strict=False))
-
-
-def is_excel_hint(cells: list[str], dialect: Dialect) -> bool:
-    return dialect.delimiter.join(cells).lower() == f"sep={dialect.delimiter}"
 
 
 def _mend(cells: list[str], width: int, delimiter: str) -> list[str]:
@@ -73,7 +69,7 @@ def _mend(cells: list[str], width: int, delimiter: str) -> list[str]:
 
 def _extend_columns(columns: list[str], header_cells: list[str]) -> None:
     """Gives blank and repeated names distinct ones, so that no cell hides another."""
-    check_width(len(columns) + len(header_cells))
+    check_columns([*columns, *header_cells])
     names = [cell.strip() for cell in header_cells]
     for given in names:
         name = stem = given or f"column_{len(columns) + 1}"

@@ -8,10 +8,11 @@ from typing import Any
 
 from app.problems import ProblemError
 from app.uploads.decisions import ReadReport
-from app.uploads.source import Cells, Flaw, Row, Table, TextFile
+from app.uploads.source import EMPTY_ROW, Cells, Row, Table, TextFile
 
 # Unlike JSON Lines, a single JSON value is parsed whole.
 MAX_JSON_CHARACTERS = 50_000_000
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
 
 # orjson would refuse the NaN that pandas writes, and round an integer id of more than 64 bits.
 _decode = json.JSONDecoder(strict=False).decode
@@ -19,16 +20,12 @@ _decode = json.JSONDecoder(strict=False).decode
 
 def is_json(file: TextFile) -> bool:
     start = "".join(_first_lines(file)[:1])
-    return file.suffix in (".json", ".jsonl", ".ndjson") or start in ("[", "{") or start.startswith(('{"', '[{"', '["'))
+    return file.suffix in (".json", *_LINES_SUFFIXES) or start in ("[", "{") or start.startswith(('{"', '[{"', '["'))
 
 
 def read_json(file: TextFile) -> tuple[Table, ReadReport]:
-    first_lines = _first_lines(file)
-    if not first_lines or (len(first_lines) > 1 and _is_whole_value(first_lines[0])):
+    if _has_a_value_on_each_line(file):
         return Table(partial(_read_lines, file)), ReadReport(format="jsonl", encoding=file.encoding)
-    if file.suffix in (".jsonl", ".ndjson") and first_lines[0][0] != "[" and first_lines[0] != "{":
-        return Table(partial(_read_lines, file)), ReadReport(format="jsonl", encoding=file.encoding)
-
     report = ReadReport(format="json", encoding=file.encoding)
     value = _parse(_read_whole(file), first_line=1)
     if isinstance(value, dict) and isinstance(value.get("documents"), list):
@@ -43,12 +40,16 @@ def _first_lines(file: TextFile) -> list[str]:
     return list(islice(filter(None, map(str.strip, file.lines())), 2))
 
 
-def _is_whole_value(line: str) -> bool:
+def _has_a_value_on_each_line(file: TextFile) -> bool:
+    """Goes by the content, as each kind of file is often given the other's extension."""
+    lines = _first_lines(file)
+    if not lines or (file.suffix in _LINES_SUFFIXES and lines[0] != "{" and not lines[0].startswith("[")):
+        return True
     try:
-        _parse(line, first_line=1)
+        _parse(lines[0], first_line=1)
     except ProblemError:
         return False
-    return True
+    return len(lines) > 1
 
 
 def _read_whole(file: TextFile) -> str:
@@ -65,7 +66,7 @@ def _read_lines(file: TextFile) -> Iterator[Row]:
         if line.strip():
             yield number, _as_cells(_parse(line.rstrip(), number), f"Line {number}")
         else:
-            yield number, Flaw("The row is empty.")
+            yield number, EMPTY_ROW
 
 
 def _parse(text: str, first_line: int) -> Any:

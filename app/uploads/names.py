@@ -18,6 +18,7 @@ _WHEN = _any_of("created date datetime opened posted published received sent sub
 _NOT_PROSE = _any_of("address adresse agent assignee author city company file link location name path street tag url")
 
 TEXT = re.compile(f"(?:{_QUALIFIER} )?{_PROSE}s?")
+HEADING = re.compile(f"(?:{_QUALIFIER} )?{_any_of('asunto betreff headline objet subject title')}")
 ID = re.compile(f"(?:{_RECORD} )?(?:id|uuid|guid)|{_RECORD} ?(?:id|key|no|nr|number)")
 TIME = re.compile(f"(?:{_RECORD} |creation )?{_WHEN}(?: (?:at|on|utc|{_WHEN}))?")
 NOT_TEXT = re.compile(f"(?:.* )?{_NOT_PROSE}s?(?: line)?(?: ?\\d)?")

@@ -3,7 +3,8 @@
 import io
 import json
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
@@ -15,7 +16,8 @@ from app.problems import ProblemError
 
 SAMPLE_ROWS = 500
 MAX_COLUMNS = 2000
-_OTHER_FORMATS = {".htm", ".html", ".parquet", ".pdf", ".rtf", ".xlsx", ".xml"}
+_OTHER_FORMATS = {".gz", ".htm", ".html", ".parquet", ".pdf", ".rtf", ".xlsx", ".xml", ".zip"}
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 Cells = dict[str, Any]
 
@@ -27,6 +29,8 @@ class Flaw:
     reason: str
     skipped: bool = True
 
+
+EMPTY_ROW = Flaw("The row is empty.")
 
 Row = tuple[int, Cells | Flaw]
 
@@ -95,8 +99,12 @@ def _detect_encoding(file: BinaryIO) -> str | None:
     return chardet.detect(evidence, encoding_era=era, prefer_superset=True, compat_names=False)["encoding"]
 
 
-def check_width(column_count: int) -> None:
-    if column_count > MAX_COLUMNS:
+def check_columns(columns: Collection[str]) -> None:
+    if damaged := next(filter(_UNSTORABLE.search, columns), None):
+        raise ProblemError(
+            "unreadable_file", f"The column name {damaged!r:.60} is damaged. Rename it, or pass `encoding`."
+        )
+    if len(columns) > MAX_COLUMNS:
         raise ProblemError(
             "unreadable_file", f"The file has more than {MAX_COLUMNS} columns. Put each document in a row of its own."
         )

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from app.uploads.decisions import DateOrder
 
-_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
+_UNIX_TIME = re.compile(r"(\d{9,10})(\d{3}|\.\d+)?")  # Seconds, then milliseconds or a fraction.
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(?:\d\d|\d{4})\b")
 _CLOCK = re.compile(
     r"[T ,]+(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s?([AP]M)?\s?(?:UTC|GMT)?\s?(Z|[+-][\d:]+)?$", re.IGNORECASE
@@ -21,9 +21,7 @@ def parse_time(cell: str, order: DateOrder | None) -> datetime | None:
     """The moment in UTC, or None if the cell is none. A time without an offset is taken to be in UTC."""
     try:
         if unix := _UNIX_TIME.fullmatch(cell):
-            return datetime.fromtimestamp(
-                float(cell) if "." in cell else int(cell) / 1000 ** (unix.end(1) < len(cell)), UTC
-            )
+            return datetime.fromtimestamp(float(f"{unix[1]}.{(unix[2] or '').lstrip('.')}"), UTC)
         try:
             moment = datetime.fromisoformat(cell)
         except ValueError:

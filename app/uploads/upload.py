@@ -15,7 +15,7 @@ from app.uploads.columns import choose_columns
 from app.uploads.decisions import ColumnChoice, ReadReport
 from app.uploads.delimited import read_delimited
 from app.uploads.json_rows import is_json, read_json
-from app.uploads.source import SAMPLE_ROWS, Cells, Flaw, Table, TextFile, as_string, check_width
+from app.uploads.source import SAMPLE_ROWS, Cells, Flaw, Table, TextFile, as_string, check_columns
 from app.uploads.times import parse_time
 from store.records import NewDocument
 
@@ -38,7 +38,7 @@ def read_upload(file: BinaryIO, filename: str, choice: ColumnChoice) -> Upload:
     Raises `ProblemError`, here or while the documents are read.
     """
     text_file = TextFile(file, filename, choice.encoding)
-    if is_json(text_file):
+    if not choice.delimiter and is_json(text_file):
         table, report = read_json(text_file)
         sample = _survey_keys(table, report)
     else:
@@ -60,7 +60,7 @@ def _survey_keys(table: Table, report: ReadReport) -> list[Cells]:
         if len(sample) < SAMPLE_ROWS or not cells.keys() <= columns.keys():
             sample.append(cells)
             columns |= cells
-            check_width(len(columns))
+            check_columns(columns)
     report.columns = list(columns)
     return sample
 
