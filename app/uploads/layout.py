@@ -115,6 +115,7 @@ class _Sample:
         return self._count_names(self._rows[0]) if self._rows else 0
 
     def rank(self) -> tuple[bool, float, int]:
+        """Highest for the right delimiter: a familiar header, then rows of one width, then more columns."""
         width, count = Counter(len(cells) for cells in self._rows if len(cells) > 1).most_common(1)[0]
         return bool(self._named_header), count / len(self._rows), width
 
@@ -128,7 +129,8 @@ class _Sample:
         spaced = [cell.startswith(" ") for cells in split_rows for cell in cells[1:]]
         is_prose = self.dialect.delimiter in ",;" and sum(spaced) > 0.8 * len(spaced)
         has_numbers = any(all(map(_NUMBER_OR_DATE.fullmatch, column)) for column in zip(*split_rows[1:], strict=False))
-        return len(split_rows) > 0.7 * len(self._rows) and (has_numbers or not is_prose)
+        _, share_of_one_width, _ = self.rank()
+        return len(split_rows) > 0.7 * len(self._rows) and (has_numbers or (share_of_one_width > 0.5 and not is_prose))
 
     def find_header(self) -> Record | None:
         if self._choice.header_line is not None:
@@ -195,7 +197,8 @@ def _has_stray_quotes(file: TextFile, dialect: Dialect, first_line: int) -> bool
     tab_counts = Counter(line.count("\t") for line in lines())
     each_line_is_a_row = dialect.delimiter == "\t" and len(tab_counts) == 1
     try:
-        row_count = sum(1 for _ in dialect.split(lines()))
+        row_tab_counts = Counter(len(cells) - 1 for _, cells in dialect.split(lines()))
     except ProblemError:
         return each_line_is_a_row or dialect.delimiter == ONE_COLUMN
-    return each_line_is_a_row and row_count < tab_counts.total()
+    # Quotes that join whole rows are stray; those that join the parts of wider rows are not.
+    return each_line_is_a_row and row_tab_counts.total() < tab_counts.total() and min(row_tab_counts) <= min(tab_counts)

@@ -85,6 +85,7 @@ def test_a_cell_of_two_megabytes() -> None:
     [
         ["Hello, my parcel is late", "Hi, I cannot log in", "Thanks, it works"],
         ["No comment", "It cost 1,000 euros", "Slow; dear; rude", "Fine"],
+        ["Sales of 1,200,000", "A loss of 3,000", "Up from 1,500 to 2,000,000", "Net 7,000,000,000, it said"],
         ['"Great" is too much', "Late, again", 'A 5" screen'],
         ["Good, thanks", "Name, date, status and label were all wrong", "Fine"],
     ],
@@ -143,6 +144,11 @@ def test_values_that_sound_like_column_names_do_not_move_the_header() -> None:
 
 def test_the_index_that_pandas_writes_has_no_name() -> None:
     assert read(",text\n0,first\n1,second\n")[1].columns == ["column_1", "text"]
+
+
+def test_line_breaks_that_halve_every_row_of_a_tsv_are_not_stray_quotes() -> None:
+    rows = [["1", "Late again\nmy parcel is not here", "a"], ["2", "Locked out\nmy password is refused", "b"]]
+    assert texts(write(rows, delimiter="\t")) == [row[1] for row in rows]
 
 
 def test_a_survey_has_questions_for_a_header() -> None:
