@@ -33,7 +33,7 @@ class Analyzer:
 
     @classmethod
     def for_corpus(cls, texts: Sequence[str], language: str = "auto", own_stop_words: Sequence[str] = ()) -> Self:
-        languages = detect_languages(texts) if language == "auto" else [language]
+        languages = detect_languages(texts) if language == "auto" else language.split(",")
         own = set(split_words(own_stop_words).words)
         return cls({code: sorted(stop_words(code) | own) for code in languages or [UNDETERMINED]})
 
@@ -51,7 +51,7 @@ class Analyzer:
                 rows = np.flatnonzero(language_of == index)
                 own_counts = counts if len(rows) == len(language_of) else counts[rows]
                 present = np.flatnonzero(np.bincount(own_counts.indices)).tolist()
-                stops = self._stop_sets[language]
+                stops = self.stop_sets[language]
                 content = [c for c in present if (word := tokens.words[c]) not in stops and _has_content(word)]
                 words = [tokens.words[c] for c in content]
                 yield WordCounts(start + rows, own_counts, np.array(content, np.int32), words, stem(words, language))
@@ -60,12 +60,12 @@ class Analyzer:
         """Each document's language is the one whose stop words it uses most, so "war" stays an English word."""
         if len(self.stop_words) == 1:
             return np.zeros(counts.shape[0], np.int32)
-        is_stop = np.array([[word in stops for word in words] for stops in self._stop_sets.values()], np.float32)
+        is_stop = np.array([[word in stops for word in words] for stops in self.stop_sets.values()], np.float32)
         language_of: Integers = (counts @ is_stop.T).argmax(axis=1)
         return language_of
 
     @cached_property
-    def _stop_sets(self) -> dict[str, frozenset[str]]:
+    def stop_sets(self) -> dict[str, frozenset[str]]:
         return {language: frozenset(words) for language, words in self.stop_words.items()}
 
 

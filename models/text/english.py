@@ -22,3 +22,6 @@ almost quite rather really actually perhaps maybe probably instead anyway indeed
 get gets getting got gotten go goes going gone went make makes making made let lets say says said seem seems seemed
 like well yes yeah ok okay oh etc eg ie please thanks thank hi hello hey dear regards sincerely
 """.split()  # noqa: SIM905
+
+# Stop words that end a phrase, as in "top up" and "log in".
+PARTICLES = frozenset({"up", "down", "in", "out", "off"})

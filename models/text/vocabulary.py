@@ -9,11 +9,17 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from models.arrays import Floats, Integers, Sparse
+from models.arrays import Floats, Integers, Mask, Sparse
 from models.text.analyzer import Analyzer, WordCounts
 
 _MOST_TERMS = 100_000
 _SMALL_CORPUS = 100
+
+
+@dataclass(frozen=True)
+class TermCounts:
+    counts: Sparse  # (texts, terms)
+    content_words: Integers  # how many each text has, known or not
 
 
 @dataclass(frozen=True)
@@ -27,8 +33,8 @@ class Vocabulary:
     idf: Floats
 
     @classmethod
-    def fit(cls, texts: Sequence[str], analyzer: Analyzer | None = None) -> tuple[Self, Sparse]:
-        """The vocabulary of a corpus, and its (documents, terms) counts."""
+    def fit(cls, texts: Sequence[str], analyzer: Analyzer | None = None) -> tuple[Self, TermCounts]:
+        """The vocabulary of a corpus, and its counts."""
         analyzer = analyzer or Analyzer.for_corpus(texts)
         column_of: dict[str, int] = {}
         blocks, spellings = [], []
@@ -50,18 +56,19 @@ class Vocabulary:
         kept = terms["column"].to_numpy()
         idf = (1 + np.log((1 + with_words) / (1 + frequency[kept]))).astype(np.float32)
         vocabulary = cls(analyzer, terms["stem"].to_list(), _commonest_spellings(spellings, kept), idf)
-        return vocabulary, _sorted(counts[:, kept])
+        return vocabulary, TermCounts(_sorted(counts[:, kept]), counts.sum(axis=1))
 
     def __len__(self) -> int:
         return len(self.stems)
 
-    def count(self, texts: Sequence[str]) -> Sparse:
-        """(texts, terms)."""
+    def count(self, texts: Sequence[str]) -> TermCounts:
         blocks = []
+        unknown = len(self)
         for part in self.analyzer.count(texts):
-            columns = np.array([self._column_of.get(stem, -1) for stem in part.stems], np.int32)
-            blocks.append((part.documents, _merge_columns(part, columns, len(self))))
-        return _sorted(_stack(blocks, len(self)))
+            columns = np.array([self.column_of.get(stem, unknown) for stem in part.stems], np.int32)
+            blocks.append((part.documents, _merge_columns(part, columns, unknown + 1)))
+        counts = _stack(blocks, unknown + 1)
+        return TermCounts(_sorted(counts[:, :unknown]), counts.sum(axis=1))
 
     def weights(self, counts: Sparse) -> Sparse:
         """(1 + ln tf) · idf, each row at unit length."""
@@ -72,11 +79,11 @@ class Vocabulary:
         return weights
 
     @cached_property
-    def _column_of(self) -> dict[str, int]:
+    def column_of(self) -> dict[str, int]:
         return {stem: column for column, stem in enumerate(self.stems)}
 
 
-def _worth_keeping(frequency: Integers, documents: int) -> Integers:
+def _worth_keeping(frequency: Integers, documents: int) -> Mask:
     """A word in one document links nothing, and a word in most of them separates nothing.
 
     A small corpus needs its rare words, and half of it may well be one subject.
@@ -84,17 +91,16 @@ def _worth_keeping(frequency: Integers, documents: int) -> Integers:
     fewest = 1 if documents < _SMALL_CORPUS else 2
     most = max(0.5 * documents, 0.8 * min(documents, _SMALL_CORPUS / 2))
     worth = (frequency >= fewest) & (frequency <= most)
-    return worth if worth.any() else frequency > 0  # type: ignore[return-value]
+    return worth if worth.any() else frequency > 0
 
 
 def _merge_columns(part: WordCounts, columns: Integers, width: int) -> Sparse:
-    """Adds each content word's counts into its column of the result, or drops them where that is -1."""
-    known = columns >= 0
-    entries = (np.ones(known.sum(), np.float32), (part.content[known], columns[known]))
+    """Adds each content word's counts into its column of the result."""
+    entries = (np.ones(len(columns), np.float32), (part.content, columns))
     return part.counts @ sparse.csr_array(entries, shape=(part.counts.shape[1], width))
 
 
-def _stack(blocks: list[tuple[Integers, Sparse]], width: int) -> Sparse:
+def _stack(blocks: list[tuple[Integers, Mask, Sparse]], width: int) -> Sparse:
     """Joins blocks of rows, each with its documents' numbers, in the documents' order."""
     for _, block in blocks:
         block.resize((block.shape[0], width))

@@ -14,8 +14,8 @@ from models.arrays import Integers, Sparse
 
 # Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff]+")
-# A trailing ++ or # belongs to the word, as in c++ and f#.
-WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:\+\+|#)?"
+# The signs of c# and c++ belong to the word.
+WORD = r"[a-z]#|[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:\+\+)?"
 _MARKUP = (r"[\w.+%-]+@[\w.-]+", r"https?://\S+|www\.\S+", r"&#?\w{2,8};")
 _MAIL_ROUTING = (
     r"(?m)^(?:from|to|b?cc|sender|(?:in-)?reply-to|date|sent|message-id|references|received|return-path|mime-version"

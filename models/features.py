@@ -1,0 +1,27 @@
+"""What the algorithms see of a text: its terms and, for some corpora, a dense vector."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from models.arrays import Floats, Integers, Mask, Sparse
+
+
+@dataclass(frozen=True)
+class Features:
+    counts: Sparse  # (documents, terms)
+    weights: Sparse  # (documents, terms), TF-IDF rows of unit length
+    content_words: Integers  # how many each document has, in the vocabulary or not
+    vectors: Floats | None  # (documents, e), centred on the corpus, of unit length
+
+    def __len__(self) -> int:
+        return int(self.counts.shape[0])
+
+    def __getitem__(self, rows: Integers | slice) -> Self:
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return type(self)(self.counts[rows], self.weights[rows], self.content_words[rows], vectors)
+
+    @property
+    def has_terms(self) -> Mask:
+        return np.diff(self.counts.indptr) > 0

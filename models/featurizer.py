@@ -1,0 +1,99 @@
+"""Turns texts into features, in the way that was settled on the training corpus."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from models.arrays import Floats, unit_rows
+from models.encoder import MOST_TOKENS, load_encoder
+from models.errors import ModelError
+from models.features import Features
+from models.options import TrainingOptions
+from models.text.analyzer import Analyzer
+from models.text.vocabulary import TermCounts, Vocabulary
+from models.text.words import split_words
+
+ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
+_REVISIONS = {ENGLISH_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
+_SHORT_TEXT_WORDS = 100
+# About two minutes of encoding on two cores. A larger corpus has enough words to learn from.
+_MOST_ENCODED_WORDS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Featurizer:
+    vocabulary: Vocabulary
+    encoder: str
+    """A model's name, "none" or "provided"."""
+    encoder_revision: str | None
+    centre: Floats
+    """The training corpus's mean vector; empty with no encoder."""
+
+    @classmethod
+    def fit(
+        cls,
+        texts: Sequence[str],
+        provided: Floats | None,
+        options: TrainingOptions,
+        progress: Callable[[float], None],
+        warn: Callable[[str], None],
+    ) -> tuple[Self, Features]:
+        vocabulary, terms = Vocabulary.fit(texts, Analyzer.for_corpus(texts, options.language, options.stop_words))
+        if not len(vocabulary) and options.encoder != "provided":
+            raise ModelError(
+                "no_usable_text",
+                "No document has a word to cluster on: all are empty, or only stop words, digits or symbols. "
+                "Check which column was read as the text.",
+            )
+        encoder, revision = options.encoder, None
+        if encoder == "auto":
+            encoder = choose_encoder(texts, vocabulary.analyzer.languages)
+        if encoder not in ("none", "provided"):
+            try:
+                revision = load_encoder(encoder, _REVISIONS.get(encoder)).revision
+            except ModelError:
+                if options.encoder != "auto":
+                    raise
+                warn(f"The encoder {encoder} could not be fetched, so the model was trained on words alone.")
+                encoder = "none"
+        vectors = _vectors(encoder, revision, texts, provided, progress)
+        centre = np.empty(0, np.float32) if vectors is None else vectors.mean(axis=0)
+        featurizer = cls(vocabulary, encoder, revision, centre)
+        return featurizer, featurizer._features(terms, vectors)
+
+    def transform(self, texts: Sequence[str], provided: Floats | None = None) -> Features:
+        if self.encoder == "provided" and (provided is None or provided.shape != (len(texts), len(self.centre))):
+            raise ModelError(
+                "vectors_missing",
+                f"This model was trained on your own vectors. Send one embedding of {len(self.centre)} numbers "
+                "with each text.",
+            )
+        vectors = _vectors(self.encoder, self.encoder_revision, texts, provided, lambda _: None)
+        return self._features(self.vocabulary.count(texts), vectors)
+
+    def _features(self, terms: TermCounts, vectors: Floats | None) -> Features:
+        centred = None if vectors is None else unit_rows(vectors - self.centre)
+        return Features(terms.counts, self.vocabulary.weights(terms.counts), terms.content_words, centred)
+
+
+def choose_encoder(texts: Sequence[str], languages: list[str]) -> str:
+    """Short texts share too few words to be clustered on words alone; long ones do better without an encoder."""
+    sample = [text[: 32 * MOST_TOKENS] for text in texts[:: max(1, len(texts) // 500)]]
+    lengths = np.diff(split_words(sample).offsets)
+    affordable = np.minimum(lengths, MOST_TOKENS).mean() * len(texts) <= _MOST_ENCODED_WORDS
+    if languages == ["en"] and np.median(lengths) <= _SHORT_TEXT_WORDS and affordable:
+        return ENGLISH_ENCODER
+    return "none"
+
+
+def _vectors(
+    encoder: str, revision: str | None, texts: Sequence[str], provided: Floats | None, progress: Callable[[float], None]
+) -> Floats | None:
+    if encoder == "none":
+        return None
+    raw = provided if encoder == "provided" else load_encoder(encoder, revision).encode(texts, progress)
+    assert raw is not None
+    # In double precision, where the squares of a user's large numbers cannot overflow.
+    return unit_rows(raw.astype(np.float64)).astype(np.float32)

@@ -1,0 +1,83 @@
+"""The immutable result of training, and the one prediction that serves training and the API."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+
+from models.algorithms.interface import Predictor
+from models.arrays import Floats, Integers, Mask
+from models.features import Features
+from models.featurizer import Featurizer
+from models.resemblance import Resemblance
+
+UNASSIGNED = -1
+REASONS = (None, "empty_text", "no_content_words", "no_known_words")
+_ALTERNATIVES = 2
+# With no known word, only a vector that lies close to training documents is something to go on.
+_CLOSE_COSINE = 0.5
+_BLOCK = 8192
+
+
+@dataclass(frozen=True)
+class Assignments:
+    """Each array has a row for each text. An unassigned text has zeros and a reason."""
+
+    components: Integers  # (texts, up to 3): the likeliest, then the alternatives
+    probabilities: Floats  # of those components
+    fits: Mask
+    typicality: Floats  # from 0 to 1; orders the members of a cluster
+    reasons: Integers  # indices into REASONS
+    embeddings: Floats
+
+    def __getitem__(self, rows: Integers) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @property
+    def component(self) -> Integers:
+        return self.components[:, 0]
+
+
+@dataclass(frozen=True)
+class Fit:
+    algorithm: str
+    featurizer: Featurizer
+    predictor: Predictor
+    columns: Integers
+    """For each component, the largest first, its column of the predictor's logits. Empty ones are left out."""
+    resemblance: Resemblance
+
+    def predict(self, texts: Sequence[str], vectors: Floats | None = None) -> Assignments:
+        return self.assign(texts, self.featurizer.transform(texts, vectors))
+
+    def assign(self, texts: Sequence[str], features: Features) -> Assignments:
+        parts = [vars(self._assign_block(texts[rows], features[rows])) for rows in blocks(len(texts))]
+        return Assignments(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+    def _assign_block(self, texts: Sequence[str], features: Features) -> Assignments:
+        prediction = self.predictor.predict(features)
+        probabilities = softmax(prediction.logits[:, self.columns], axis=1)
+        ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, : 1 + _ALTERNATIVES]
+        probabilities = np.take_along_axis(probabilities, ranked, axis=1)
+        to_cluster = self.resemblance.to_cluster(features, ranked[:, 0])
+        to_corpus = self.resemblance.to_corpus(features, to_cluster)
+        fits = to_corpus >= self.resemblance.threshold
+        has_content = features.content_words > 0
+        placed = features.has_terms | (has_content & fits & (to_corpus >= _CLOSE_COSINE))
+        placed |= self.featurizer.encoder == "provided"
+        is_blank = np.array([not text or text.isspace() for text in texts])
+        return Assignments(
+            components=np.where(placed[:, None], ranked, UNASSIGNED),
+            probabilities=probabilities * placed[:, None],
+            fits=fits & placed,
+            typicality=probabilities[:, 0] * (0.99 * to_cluster + 0.01) * placed,
+            reasons=np.select([placed, is_blank, ~has_content], [0, 1, 2], default=3),
+            embeddings=np.where(placed[:, None], prediction.embeddings, np.float32(0)),
+        )
+
+
+def blocks(count: int) -> list[slice]:
+    """Dense scores for a whole corpus would not fit in memory."""
+    return [slice(start, start + _BLOCK) for start in range(0, count, _BLOCK)]

@@ -1,0 +1,32 @@
+"""How well clusters agree with labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from sklearn import metrics
+
+from models.arrays import Integers
+
+# Beyond this the labels are ids, not classes, and AMI would take minutes.
+_MOST_CLASSES = 2000
+
+
+def agreement(labels: Sequence[str | None], clusters: Integers) -> dict[str, float]:
+    """ACC, NMI, AMI and ARI over the labelled documents; empty where there are none.
+
+    A document without a cluster (-1) counts as wrong in ACC, and such documents form one more group in the others.
+    NMI and AMI are normalised by the arithmetic mean of the two entropies.
+    """
+    number_of: dict[str, int] = {}
+    classes = np.array([-1 if label is None else number_of.setdefault(label, len(number_of)) for label in labels])
+    if not 0 < len(number_of) <= _MOST_CLASSES:
+        return {}
+    clusters, classes = clusters[classes >= 0], classes[classes >= 0]
+    table = metrics.cluster.contingency_matrix(classes, clusters)[:, np.unique(clusters) >= 0]
+    return {
+        "acc": float(table[linear_sum_assignment(table, maximize=True)].sum() / len(classes)),
+        "nmi": float(metrics.normalized_mutual_info_score(classes, clusters)),
+        "ami": float(metrics.adjusted_mutual_info_score(classes, clusters)),
+        "ari": float(metrics.adjusted_rand_score(classes, clusters)),
+    }
