@@ -1,8 +1,12 @@
 """What callers hand to the store."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 @dataclass(slots=True)
@@ -16,3 +20,56 @@ class NewDocument:
     """Always in UTC, with its offset set."""
     metadata: dict[str, Any] = field(default_factory=dict)
     embedding: list[float] | None = None
+
+
+class Layout(TypedDict):
+    """What a corpus's documents have beside their texts."""
+
+    columns: list[str]
+    has_labels: bool
+    has_times: bool
+    has_vectors: bool
+    """Whether every document has one."""
+
+
+class Assignment(NamedTuple):
+    """A document's place among a fit's components, in the order of the `assignments` table's columns."""
+
+    component: int | None
+    confidence: float | None
+    second: int | None
+    second_confidence: float | None
+    third: int | None
+    third_confidence: float | None
+    fits: bool
+    rank: int
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class NewComponent:
+    name: str
+    size: int
+    words: list[tuple[str, float]]
+    examples: list[str]
+
+
+@dataclass(frozen=True)
+class NewFit:
+    options: dict[str, Any]
+    report: dict[str, Any]
+    dimension_topics: list[list[tuple[str, float]]] | None
+    saved: bytes
+    components: list[NewComponent]
+    versions: list[tuple[int, int]]
+    """The position and revision of the document that each assignment and embedding is for."""
+    assignments: Iterable[Assignment]
+    embeddings: NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The right to work on a job, until its lease runs out and another attempt takes over."""
+
+    job_key: int
+    attempt: int

@@ -1,0 +1,88 @@
+"""Connections and transactions, alike on SQLite and Postgres."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, TypeAlias
+
+import sqlalchemy
+from sqlalchemy import ColumnElement, Connection, Double, Table, create_engine, event, literal_column, make_url
+
+Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
+_BUSY_SECONDS = 60
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        address = make_url(url)
+        # Bound parameters would put users' text in logged errors.
+        options: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
+        self._writer: AbstractContextManager[Any] = nullcontext()
+        if address.get_backend_name() == "sqlite":
+            driver = import_module("pysqlite3.dbapi2") if find_spec("pysqlite3") else sqlite3
+            self.engine = create_engine(address, module=driver, connect_args={"timeout": _BUSY_SECONDS}, **options)
+            event.listen(self.engine, "connect", _prepare_sqlite)
+            event.listen(self.engine, "begin", _begin_sqlite)
+            # SQLite's waiters poll, so a busy writer would starve this process's others.
+            self._writer = threading.Lock()
+        else:
+            self.engine = create_engine(
+                address.set(drivername="postgresql+psycopg"),
+                pool_pre_ping=True,
+                connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
+                **options,
+            )
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction. Keep it short: SQLite has one writer, and a lease's renewal waits for it."""
+        with self._writer, self.engine.connect() as connection, connection.execution_options(writes=True).begin():
+            yield connection
+
+
+def clock(connection: Connection) -> ColumnElement[float]:
+    """Seconds since 1970 on the database's clock, which all workers share."""
+    if connection.dialect.name == "sqlite":
+        return literal_column("((julianday('now') - 2440587.5) * 86400)", Double)
+    return literal_column("extract(epoch from clock_timestamp())", Double)
+
+
+def insert_many(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+    """Each row has all of the table's columns, in order. Several times as fast as SQLAlchemy's executemany."""
+    dialect = connection.dialect
+    columns = [
+        list(map(convert, values)) if (convert := column.type.dialect_impl(dialect).bind_processor(dialect)) else values
+        for column, values in zip(table.columns, zip(*rows, strict=True), strict=False)
+    ]
+    names = ", ".join(f'"{column.name}"' for column in table.columns)
+    if dialect.name == "sqlite":
+        marks = ", ".join("?" * len(table.columns))
+        connection.exec_driver_sql(
+            f"INSERT INTO {table.name} ({names}) VALUES ({marks})", list(zip(*columns, strict=True))
+        )
+        return
+    cursor: Any = connection.connection.cursor()
+    with cursor, cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+        for row in zip(*columns, strict=True):
+            copy.write_row(row)
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # The driver's own BEGIN skips DDL, which would strand a killed migration.
+    connection.isolation_level = None
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A deferred transaction that turns out to write fails at once, without waiting for the lock.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")

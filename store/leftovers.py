@@ -1,0 +1,27 @@
+"""Collects what dead attempts, broken uploads and deletions leave behind."""
+
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from store import corpora, fits
+from store import tables as t
+from store.database import Database
+
+# A live upload touches its corpus every few thousand documents, and a live deletion is over well before this.
+_ABANDONED_AFTER = timedelta(minutes=10)
+
+
+def remove_unused_fits(database: Database) -> None:
+    with database.read() as connection:
+        keys = fits.unused(connection)
+    for key in keys:
+        fits.remove(database, key)
+
+
+def remove_abandoned_corpora(database: Database) -> None:
+    abandoned = (t.corpora.c.state != "ready") & (t.corpora.c.touched_at < t.now() - _ABANDONED_AFTER)
+    with database.read() as connection:
+        keys = connection.scalars(select(t.corpora.c.key).where(abandoned)).all()
+    for key in keys:
+        corpora.remove(database, key)

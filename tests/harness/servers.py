@@ -1,0 +1,95 @@
+"""Real Postgres and Redis servers on free loopback ports."""
+
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=180, pause=0.05):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {seconds} s for {what}")
+        time.sleep(pause)
+    return result
+
+
+def postgres_programs():
+    """Debian keeps them off the PATH."""
+    initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
+    return initdb and Path(initdb).parent
+
+
+class Postgres:
+    def __init__(self, port):
+        self._server = f"postgresql://shoal@127.0.0.1:{port}"
+        self._numbers = itertools.count()
+
+    def is_up(self):
+        try:
+            psycopg.connect(f"{self._server}/postgres").close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def execute(self, statement):
+        with psycopg.connect(f"{self._server}/postgres", autocommit=True) as connection:
+            connection.execute(statement)
+
+    def new_database(self):
+        name = f"shoal_{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name}")
+        return f"{self._server}/{name}"
+
+
+@contextmanager
+def running_postgres():
+    programs, port = postgres_programs(), free_port()
+    # Postgres refuses to run as root.
+    user = "nobody" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory(prefix="shoal-postgres-") as folder:
+        if user:
+            shutil.chown(folder, user)
+        quietly = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        options = ["--username=shoal", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        subprocess.run([programs / "initdb", *options, folder], check=True, **quietly)
+        # A zone other than UTC shows up any time that is stored without care.
+        settings = ["-h", "127.0.0.1", "-p", str(port), "-k", "", "-c", "timezone=Asia/Tokyo"]
+        with subprocess.Popen([programs / "postgres", "-D", folder, *settings], **quietly) as process:
+            try:
+                postgres = Postgres(port)
+                wait_for(postgres.is_up, "Postgres", 30)
+                yield postgres
+            finally:
+                process.send_signal(signal.SIGQUIT)
+
+
+@contextmanager
+def running_redis(port=None):
+    port = port or free_port()
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        try:
+            wait_for(lambda: _is_listening(port), "Redis", 30)
+            yield f"redis://127.0.0.1:{port}/0"
+        finally:
+            process.kill()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

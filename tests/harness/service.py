@@ -1,0 +1,117 @@
+"""Shoal's own processes, started as a user starts them."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+from tests.harness.servers import free_port, wait_for
+
+SHOAL = Path(sys.executable).with_name("shoal")
+
+
+def environment(**settings):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("SHOAL_")}
+    return inherited | {f"SHOAL_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+class Service:
+    """`shoal serve` and, given a `broker_url`, `shoal worker`."""
+
+    patience = 180
+
+    def __init__(self, folder, command=SHOAL, **settings):
+        self._folder, self._command = folder, command
+        self.settings = {"port": free_port(), "data_dir": folder / "data", **settings}
+        self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.settings['port']}", timeout=600, trust_env=False)
+        self.api = self.celery = None
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self.http.close()
+
+    def start(self):
+        """Starts whichever of the processes is not running."""
+        if "broker_url" in self.settings and (self.celery is None or self.celery.poll() is not None):
+            self.celery = self._spawn("worker")
+        if self.api is None or self.api.poll() is not None:
+            self.api = self._spawn("serve")
+        wait_for(self._is_healthy, "the service")
+
+    def stop(self):
+        processes = [process for process in (self.api, self.celery) if process]
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            process.wait(60)
+
+    @property
+    def worker(self):
+        """The process that claims jobs."""
+        return self.celery or self.api
+
+    def trainer(self):
+        return wait_for(psutil.Process(self.worker.pid).children, "the training process")[0]
+
+    def get(self, path, **params):
+        return checked(self.http.get(path, params=params))
+
+    def post(self, path, body=None, **params):
+        return checked(self.http.post(path, json=body, params=params))
+
+    def submit(self, documents, **options):
+        return self.post("/corpora", {"documents": documents, **options})["job"]
+
+    def finished(self, job):
+        return self.job_when(job, lambda job: job["finished_at"])
+
+    def job_when(self, job, condition):
+        def current():
+            assert self.worker.poll() is None, "The worker has ended"
+            now = self.get(f"/jobs/{job['id']}")
+            assert condition(now) or not now["finished_at"], now
+            return condition(now) and now
+
+        return wait_for(current, "the job", self.patience)
+
+    def train(self, documents, **options):
+        job = self.finished(self.submit(documents, **options))
+        assert job["status"] == "succeeded", job
+        return job
+
+    def clear(self):
+        for corpus in self.get("/corpora", limit=1000)["items"]:
+            self.http.delete(f"/corpora/{corpus['id']}").raise_for_status()
+
+    def _spawn(self, name):
+        return subprocess.Popen([self._command, name], env=environment(**self.settings), cwd=self._folder, stdout=2)
+
+    def _is_healthy(self):
+        assert self.api.poll() is None, "shoal serve has ended"
+        with suppress(httpx.TransportError):
+            return self.http.get("/health").is_success
+
+
+def checked(response):
+    assert response.is_success, response.text
+    return response.json()
+
+
+def problem(response, status, code):
+    """The problem's detail."""
+    assert response.headers["content-type"] == "application/problem+json", response.text
+    body = response.json()
+    assert (response.status_code, body["status"], body["code"]) == (status, status, code), body
+    return body["detail"]
