@@ -1,0 +1,78 @@
+"""The process that trains. Orders come on standard input and reports go to standard output, a JSON line each."""
+
+import json
+import logging
+import os
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, TextIO
+
+import psutil
+
+from models.errors import ModelError
+from store.database import Database
+from store.jobs import ClaimLostError
+from store.records import Claim
+from worker.reports import OUT_OF_MEMORY, Outcome
+
+# Freed memory is not all returned to the system, so a process that has run a large job is replaced.
+_MOST_IDLE_BYTES = 1_500_000_000
+_logger = logging.getLogger(__name__)
+
+
+def main() -> None:
+    # Libraries print, so the reports get the pipe to themselves.
+    reports = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    with suppress(OSError):
+        # When memory runs out, Linux should end this process rather than the service or the database.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    database = Database(json.loads(sys.stdin.readline()))
+    claims: SimpleQueue[Claim] = SimpleQueue()
+    threading.Thread(target=_read_orders, args=(claims,), daemon=True).start()
+
+    from models.training import warm_up
+
+    warm_up()
+    _send(reports, {"ready": True})
+    while True:
+        outcome = _attempt(database, claims.get(), reports)
+        outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < _MOST_IDLE_BYTES
+        _send(reports, {"outcome": outcome})
+
+
+def _attempt(database: Database, claim: Claim, reports: TextIO) -> Outcome:
+    from worker import train_job
+
+    outcome = Outcome(error=None, refusal=None, reusable=False)
+    try:
+        train_job.run(database, claim, lambda stage, fraction: _send(reports, {"progress": [stage, fraction]}))
+    except ClaimLostError:
+        pass
+    except ModelError as error:
+        outcome["refusal"] = {"code": error.code, "detail": error.detail}
+    except Exception as error:
+        _logger.exception("Attempt %d of job %d failed", claim.attempt, claim.job_key)
+        detail = f"Training failed with {type(error).__name__}. The worker's log has the details."
+        outcome["error"] = {"code": "training_failed", "detail": detail}
+        if isinstance(error, MemoryError):
+            outcome["refusal"] = OUT_OF_MEMORY
+    return outcome
+
+
+def _read_orders(claims: SimpleQueue[Claim]) -> None:
+    for line in sys.stdin:
+        claims.put(Claim(**json.loads(line)))
+    # The parent is gone, and nobody renews the lease.
+    os._exit(0)
+
+
+def _send(reports: TextIO, report: dict[str, Any]) -> None:
+    reports.write(json.dumps(report) + "\n")
+
+
+if __name__ == "__main__":
+    main()
