@@ -1,0 +1,154 @@
+"""Checks all of a corpus's documents before any is stored, then stores them."""
+
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+import numpy as np
+
+from app.cleaning import clean_json, clean_text
+from app.problems import ProblemError
+from store import corpora
+from store.database import Database
+from store.records import Layout, NewDocument
+
+MOST_DOCUMENTS = 10_000_000
+MOST_COLUMNS = 2000
+LONGEST_TEXT = 10_000_000
+# At four bytes each, this fits a Postgres index key.
+LONGEST_ID = 512
+LONGEST_EMBEDDING = 8192
+_BATCH_DOCUMENTS = 10_000
+_BATCH_CHARACTERS = 8_000_000
+
+
+class Intake:
+    """Checked documents wait in a temporary file, so that memory does not grow with their texts."""
+
+    def __init__(self, spool: IO[bytes], place: str) -> None:
+        """`place` is what the user calls a document's row, such as "line"."""
+        self.count = 0
+        self.next_generated_id = 1
+        self._spool = spool
+        self._place = place
+        self._batches = 0
+        self._row_of_id: dict[str, int] = {}
+        self._columns: dict[str, Any] = {}
+        self._has_labels = self._has_times = False
+        self._embedded = self._embedding_length = 0
+
+    @property
+    def layout(self) -> Layout:
+        has_vectors = self._embedded == self.count
+        return Layout(
+            columns=list(self._columns), has_labels=self._has_labels, has_times=self._has_times, has_vectors=has_vectors
+        )
+
+    def take(self, documents: Iterable[NewDocument]) -> None:
+        batch, characters = [], 0
+        for document in documents:
+            batch.append(self._checked(document))
+            characters += len(document.text or "")
+            if len(batch) == _BATCH_DOCUMENTS or characters > _BATCH_CHARACTERS:
+                self._put_aside(batch)
+                batch, characters = [], 0
+        if batch:
+            self._put_aside(batch)
+        if not self.count:
+            raise ProblemError("too_few_documents", "The corpus has no documents. Clustering needs at least 2.")
+
+    def batches(self) -> Iterator[list[list[Any]]]:
+        """In the form of `store.corpora.load`. Ids are generated only now, when all of the user's own are known."""
+        self._spool.seek(0)
+        for _ in range(self._batches):
+            batch = pickle.load(self._spool)
+            for document in batch:
+                document[0] = document[0] or self._generated_id()
+            yield batch
+
+    def _put_aside(self, batch: list[list[Any]]) -> None:
+        self.count += len(batch)
+        if self.count > MOST_DOCUMENTS:
+            raise ProblemError("too_large", f"A corpus may have {MOST_DOCUMENTS:,} documents. Split this one.")
+        pickle.dump(batch, self._spool)
+        self._batches += 1
+
+    def _generated_id(self) -> str:
+        while (candidate := str(self.next_generated_id)) in self._row_of_id:
+            self.next_generated_id += 1
+        self.next_generated_id += 1
+        return candidate
+
+    def _checked(self, document: NewDocument) -> list[Any]:
+        if document.id is not None:
+            self._check_id(document.id, document.row)
+        if len(document.text or "") > LONGEST_TEXT:
+            raise self._invalid(document.row, f"has a text of over {LONGEST_TEXT:,} characters. Shorten or split it")
+        try:
+            metadata = clean_json(document.metadata)
+        except ValueError as error:
+            raise self._invalid(document.row, f"has metadata that {error}. Flatten it") from None
+        self._columns.update(metadata)
+        if len(self._columns) > MOST_COLUMNS:
+            raise self._invalid(document.row, f"brings the metadata to over {MOST_COLUMNS} columns. Nest or drop some")
+        self._has_labels |= document.label is not None
+        self._has_times |= document.time is not None
+        label, text = document.label and clean_text(document.label), document.text and clean_text(document.text)
+        return [document.id, label, document.time, text, metadata, self._packed_embedding(document)]
+
+    def _check_id(self, given: str, row: int) -> None:
+        """An id is refused rather than cleaned, because it has to come back exactly."""
+        if not 0 < len(given) <= LONGEST_ID or clean_text(given) != given:
+            rule = f"An id has 1 to {LONGEST_ID} characters, and no NUL or lone surrogate"
+            raise self._invalid(row, f"has the id {given[:60]!r}. {rule}")
+        if given in self._row_of_id:
+            raise ProblemError(
+                "duplicate_id",
+                f"The id {given!r} is in both {self._place} {self._row_of_id[given]} and {self._place} {row}. "
+                "Give each document its own id, or none.",
+            )
+        self._row_of_id[given] = row
+
+    def _packed_embedding(self, document: NewDocument) -> bytes | None:
+        if document.embedding is None:
+            return None
+        with np.errstate(over="ignore"):
+            vector = np.array(document.embedding, "<f4")
+        self._embedding_length = self._embedding_length or len(vector)
+        if not 0 < len(vector) <= LONGEST_EMBEDDING or not np.isfinite(vector).all():
+            raise self._invalid(document.row, f"needs an embedding of 1 to {LONGEST_EMBEDDING} finite numbers")
+        if len(vector) != self._embedding_length:
+            lengths = f"{len(vector)} numbers, where earlier ones have {self._embedding_length}"
+            raise self._invalid(document.row, f"has an embedding of {lengths}. Use one length")
+        self._embedded += 1
+        return vector.tobytes()
+
+    def _invalid(self, row: int, fault: str) -> ProblemError:
+        return ProblemError("invalid_document", f"{self._place.capitalize()} {row} {fault}.")
+
+
+@contextmanager
+def checked(documents: Iterable[NewDocument], place: str) -> Iterator[Intake]:
+    with tempfile.TemporaryFile() as spool:
+        intake = Intake(spool, place)
+        intake.take(documents)
+        yield intake
+
+
+@contextmanager
+def loaded(database: Database, workspace: int, name: str, intake: Intake, reading: Any) -> Iterator[int]:
+    """Yields the key of a corpus that is stored but unseen. If anything fails, the corpus is removed."""
+    with database.write() as connection:
+        key = corpora.start_loading(connection, workspace, name, intake.layout, reading)
+    try:
+        for batch in intake.batches():
+            with database.write() as connection:
+                corpora.load(connection, key, batch)
+        yield key
+    except Exception:
+        # If it is the database that failed, the sweeper does this later.
+        with suppress(Exception):
+            corpora.remove(database, key)
+        raise

@@ -1,0 +1,58 @@
+"""Puts the HTTP application together."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from pydantic.json_schema import models_json_schema
+
+from app.errors import handle_errors
+from app.guard import Access, Guard
+from app.problems import MEDIA_TYPE, Problem
+from app.results import Memory
+from app.routes import clusters, corpora, documents, embeddings, export, jobs, models, predict, service, similar, topics
+from app.submission import CorpusFile, CorpusJson
+from store.database import Database
+
+_PROBLEM = {"description": "A problem.", "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
+
+
+def create_app(database: Database, wake: Callable[[], None], access: Access, lifespan: Any = None) -> FastAPI:
+    """`wake` tells the workers that a job is waiting."""
+    app = FastAPIOffline(
+        title="Shoal",
+        summary="Post a corpus, poll its job, then ask for clusters, topics, embeddings and similar documents.",
+        version=version("shoal"),
+        redoc_url=None,
+        lifespan=lifespan,
+        responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.state.database, app.state.wake, app.state.memory = database, wake, Memory(database)
+    for routes in corpora, jobs, models, clusters, topics, embeddings, similar, predict, documents, export, service:
+        app.include_router(routes.router)
+    handle_errors(app)
+    app.add_middleware(Guard, access=access)
+    _complete_openapi(app, needs_key=access.api_key is not None)
+    return app
+
+
+def _complete_openapi(app: FastAPI, needs_key: bool) -> None:
+    """Adds what no route's signature shows: the problem, the two bodies of POST /corpora, and the key."""
+    from_routes = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = from_routes()
+        _, extra = models_json_schema(
+            [(Problem, "serialization"), (CorpusJson, "validation"), (CorpusFile, "validation")],
+            ref_template="#/components/schemas/{model}",
+        )
+        document["components"]["schemas"] |= extra["$defs"]
+        document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"key": []}] if needs_key else [{}, {"key": []}]
+        return document
+
+    app.openapi = openapi  # type: ignore[method-assign]

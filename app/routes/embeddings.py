@@ -1,0 +1,41 @@
+from io import BytesIO
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from app.downloads import download_headers, download_of
+from app.results import Answer, Chosen
+
+router = APIRouter(prefix="/embeddings", tags=["results"])
+_MEDIA_TYPES = {"npy": "application/octet-stream", "parquet": "application/vnd.apache.parquet"}
+
+
+class DocumentEmbedding(Answer):
+    document_id: str
+    embedding: list[float] | None
+    reason: str | None = Field(description="Why `embedding` is null.")
+
+
+@router.get("", response_class=Response, responses=download_of(_MEDIA_TYPES))
+def download_embeddings(chosen: Chosen, format: Literal["npy", "parquet"] = "npy") -> Response:
+    """All embeddings, in the export's order. A document without a cluster has a row of zeros."""
+    file = BytesIO()
+    with chosen.open() as result:
+        vectors = result.embeddings.vectors
+        if format == "npy":
+            np.save(file, vectors)
+        else:
+            pl.DataFrame({"id": result.documents.ids(), "embedding": vectors}).write_parquet(file)
+    headers = download_headers(result.model.id, f"embeddings.{format}")
+    return Response(file.getbuffer(), headers=headers, media_type=_MEDIA_TYPES[format])
+
+
+@router.get("/{document_id:path}", response_model=DocumentEmbedding)
+def get_embedding(document_id: str, chosen: Chosen) -> Any:
+    with chosen.open() as result:
+        document = result.document(document_id)
+        embedding = None if document.component is None else result.embeddings.vector_at(document.position).tolist()
+        return result.answer(document_id=document_id, embedding=embedding, reason=document.reason)

@@ -1,0 +1,146 @@
+"""The two forms of POST /corpora, JSON and a file, read into one."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar
+
+from fastapi import UploadFile
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from starlette.datastructures import FormData
+
+from app.cleaning import clean_json, clean_text
+from app.problems import ProblemError
+from app.uploads.upload import ColumnChoice, ReadReport, read_upload
+from models.options import TrainingOptions
+from store.records import NewDocument
+
+Schema = TypeVar("Schema", bound=BaseModel)
+LONGEST_NAME = 200
+
+
+class JobOptions(TrainingOptions):
+    activate: bool | None = Field(
+        None,
+        description="Whether the result becomes the corpus's current model. By default it does if there is none, "
+        "or if that one has the same algorithm.",
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _storable(cls, value: Any, field: Any) -> Any:
+        return value if field.field_name == "documents" else clean_json(value)
+
+    def for_training(self) -> dict[str, Any]:
+        return self.model_dump(include=set(TrainingOptions.model_fields))
+
+
+class CorpusOptions(JobOptions):
+    name: str | None = Field(None, max_length=LONGEST_NAME, description="By default, the file's name.")
+    train: bool = Field(True, description="If false, the corpus is only stored.")
+
+
+def _digits(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def _nan_as_null(value: Any) -> Any:
+    """Data frames write a missing value as NaN."""
+    return clean_json(value) if isinstance(value, float) else value
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: Annotated[str | None, BeforeValidator(_nan_as_null)]
+    id: Annotated[str | None, BeforeValidator(_digits, str | int | None)] = None
+    label: Annotated[str | None, BeforeValidator(_digits), BeforeValidator(_nan_as_null, str | int | None)] = Field(
+        None, description="The true class. It is used for scoring, and never reaches training."
+    )
+    time: Annotated[datetime | None, BeforeValidator(_nan_as_null)] = Field(None, description="UTC unless it says.")
+    metadata: dict[str, Any] | None = None
+    embedding: list[float] | None = Field(None, description='For `encoder: "provided"`.')
+
+    @field_validator("time")
+    @classmethod
+    def _in_utc(cls, time: datetime | None) -> datetime | None:
+        try:
+            return time and time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+        except OverflowError:
+            raise ValueError("is outside the years 1 to 9999") from None
+
+
+class CorpusJson(CorpusOptions):
+    documents: list[Document | str | None] = Field(examples=[["I was charged twice.", "The app crashes at login."]])
+
+
+class CorpusFile(CorpusOptions, ColumnChoice):
+    file: UploadFile = Field(description="CSV, TSV, JSON Lines, JSON, or text with a document on each line.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_form_fields(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(params := fields.get("params"), str):
+            try:
+                return fields | {"params": json.loads(params)}
+            except (ValueError, RecursionError):
+                raise ValueError('params: must be JSON, such as {"dimensions": 200}') from None
+        return fields
+
+
+@dataclass(frozen=True)
+class Submission:
+    name: str
+    options: CorpusOptions
+    documents: Iterator[NewDocument]
+    place: str
+    """What the user calls a document's row."""
+    report: ReadReport | None = None
+
+
+def from_json(body: bytes) -> Submission:
+    try:
+        # Unlike faster parsers, this one takes the NaN and lone surrogates that real exports hold.
+        fields = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise ProblemError("malformed_request", f"The body is not valid JSON: {str(error)[:200]}.") from None
+    items = fields.get("documents") if isinstance(fields, dict) else None
+    if not isinstance(items, list):
+        raise ProblemError("invalid_request", 'documents: must be a list, as in {"documents": ["a text", "another"]}.')
+    options = _validated(CorpusJson, fields | {"documents": []})
+    documents = (_document(item, index) for index, item in enumerate(items))
+    return Submission(options.name or "corpus", options, documents, "document")
+
+
+def from_form(form: FormData) -> Submission:
+    # A form sends an empty string for a field that was left blank.
+    given = {name: values for name in form if (values := [value for value in form.getlist(name) if value != ""])}
+    for name, values in given.items():
+        if len(values) > 1 and name not in ("text_column", "stop_words"):
+            raise ProblemError("invalid_request", f"{name}: was sent {len(values)} times. Send one.")
+    fields = {name: values if name in ("text_column", "stop_words") else values[0] for name, values in given.items()}
+    options = _validated(CorpusFile, fields)
+    filename = clean_text(options.file.filename or "")
+    upload = read_upload(options.file.file, filename, options)
+    name = options.name or filename[:LONGEST_NAME] or "corpus"
+    return Submission(
+        name, options, upload.documents, "item" if upload.report.format == "json" else "line", upload.report
+    )
+
+
+def _document(item: Any, index: int) -> NewDocument:
+    if isinstance(item, str) or _nan_as_null(item) is None:
+        return NewDocument(row=index + 1, text=_nan_as_null(item))
+    if not isinstance(item, dict):
+        raise ProblemError("invalid_request", f"documents.{index}: must be a string, or an object with `text`.")
+    given = _validated(Document, item, "documents", index)
+    return NewDocument(index + 1, given.text, given.id, given.label, given.time, given.metadata or {}, given.embedding)
+
+
+def _validated(schema: type[Schema], fields: dict[str, Any], *place: str | int) -> Schema:
+    try:
+        return schema.model_validate(fields)
+    except ValidationError as error:
+        raise RequestValidationError([fault | {"loc": (*place, *fault["loc"])} for fault in error.errors()]) from None
