@@ -1,8 +1,8 @@
 """The immutable result of training, and the one prediction that serves training and the API."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -34,6 +34,19 @@ class Assignments:
 
     def __getitem__(self, rows: Integers) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """For each text: three times a component and its probability, or None; then `fits`, a rank and a reason.
+
+        Lower ranks are more typical.
+        """
+        places = np.full((len(self.fits), 2 * (1 + _ALTERNATIVES)), None)
+        placed, width = self.component >= 0, 2 * self.components.shape[1]
+        places[placed, 0:width:2] = self.components[placed]
+        places[placed, 1:width:2] = self.probabilities[placed].round(4)
+        ranks = ((1 - self.typicality) * 1e6).astype(int)
+        reasons = (REASONS[reason] for reason in self.reasons)
+        return zip(*places.T, self.fits.tolist(), ranks.tolist(), reasons, strict=True)
 
     @property
     def component(self) -> Integers:

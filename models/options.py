@@ -15,7 +15,9 @@ FEWEST_DOCUMENTS = 2
 class TrainingOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    k: Annotated[int, Field(ge=1, le=MOST_CLUSTERS)] | Literal["auto"] = Field("auto", description="Number of clusters.")
+    k: Annotated[int, Field(ge=1, le=MOST_CLUSTERS)] | Literal["auto"] = Field(
+        "auto", description="Number of clusters."
+    )
     algorithm: str = Field("nvtc", description="A name from GET /algorithms.", examples=list(ALGORITHMS))
     seed: int = Field(0, ge=0, lt=2**31, description="The same documents, options and seed give the same result.")
     language: str = Field("auto", description='ISO 639-1 codes for stop words and stemming, such as "de" or "de,en".')

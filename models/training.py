@@ -59,13 +59,17 @@ def train(
     trained = algorithm.train(task, algorithm.params(**options.params))
 
     progress("describe", end)
-    found = np.concatenate([trained.predictor.predict(usable[rows]).logits.argmax(axis=1) for rows in blocks(len(usable))])
+    found = np.concatenate(
+        [trained.predictor.predict(usable[rows]).logits.argmax(axis=1) for rows in blocks(len(usable))]
+    )
     copies = np.bincount(distinct_of)[features.has_terms | (vectors is not None)]
     columns, clusters = _number_by_size(found, copies)
     fit = Fit(options.algorithm, featurizer, trained.predictor, columns, Resemblance.fit(usable, clusters, random))
     assignments = fit.assign(texts, features)
     if options.k != "auto" and len(columns) < options.k:
-        warnings.append(f"k = {options.k} was asked for, but the documents allow only {len(columns)} distinct clusters.")
+        warnings.append(
+            f"k = {options.k} was asked for, but the documents allow only {len(columns)} distinct clusters."
+        )
 
     vocabulary, weights = featurizer.vocabulary, trained.dimension_weights
     components = describe_components(texts, features.counts, assignments, vocabulary, random)
@@ -98,3 +102,12 @@ def _number_by_size(found: Integers, copies: Integers) -> tuple[Integers, Intege
     sizes = np.bincount(found, copies)
     order = np.argsort(-sizes, kind="stable")
     return order[: np.count_nonzero(sizes)], np.argsort(order)[found]
+
+
+def warm_up() -> None:
+    """Imports and compiles what training needs, so that the first job does not wait for it."""
+    from models.warm_start.search import compile_kernels
+
+    compile_kernels()
+    texts = ["rivers flow to the sea", "the sea meets rivers", "stars shine at night", "a night full of stars"]
+    train(texts, TrainingOptions(k=2, encoder="none", params={"steps": 2}))

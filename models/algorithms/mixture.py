@@ -22,7 +22,9 @@ def train(task: Task, _: MixtureParams) -> Trained:
     from models.warm_start.search import warm_start
 
     features = task.features
-    start = warm_start(features.weights, features.vectors, task.k, task.seed, lambda done: task.progress("search", done))
+    start = warm_start(
+        features.weights, features.vectors, task.k, task.seed, lambda done: task.progress("search", done)
+    )
     return Trained(MixturePredictor(**vars(start.mixture)), start.k_scores)
 
 

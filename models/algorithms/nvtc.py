@@ -52,7 +52,11 @@ def train(task: Task, params: NvtcParams) -> Trained:
 
     features, random = task.features, np.random.default_rng(task.seed)
     found = warm_start(
-        features.weights, features.vectors, task.k, task.seed, lambda done: task.progress("search", _SEARCH_SHARE * done)
+        features.weights,
+        features.vectors,
+        task.k,
+        task.seed,
+        lambda done: task.progress("search", _SEARCH_SHARE * done),
     )
     start, dense = _start_and_dense(found.mixture, features)
     targets = np.square(found.responsibilities)
@@ -65,7 +69,11 @@ def train(task: Task, params: NvtcParams) -> Trained:
         log_frequencies, log_prior = (torch.from_numpy(_log_shares(part)) for part in (counts, targets))
         network = NvtcNetwork(log_frequencies, log_prior, dense.shape[1], params.dimensions).to(device)
         history = optimise(
-            network, documents, schedule, random, lambda done: task.progress("train", _SEARCH_SHARE + (1 - _SEARCH_SHARE) * done)
+            network,
+            documents,
+            schedule,
+            random,
+            lambda done: task.progress("train", _SEARCH_SHARE + (1 - _SEARCH_SHARE) * done),
         )
         bound = perplexity(network, documents, random)
 

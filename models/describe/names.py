@@ -53,7 +53,8 @@ class Wording:
 
     def phrase(self, term: int) -> Phrase:
         """The term with the neighbours that it mostly comes with."""
-        starts, length = np.flatnonzero(self._terms == term), 1
+        starts: Integers = np.flatnonzero(self._terms == term)
+        length = 1
         needed = max(2.0, _PHRASE_SHARE * self._document_count(starts))
         while length < _ENOUGH_WORDS:
             longer = max(self._extended(starts, length, -1), self._extended(starts, length, length), key=len)
@@ -76,7 +77,8 @@ class Wording:
         is_particle = np.array([offset > 0 and self._words[code] in PARTICLES for code in codes], bool)
         is_new = (terms >= 0) & (terms != self._terms[starts]) & (terms != self._terms[starts + length - 1])
         neighbours = np.where(is_new, terms, -1 - codes)
-        return starts[neighbours == self._commonest(neighbours[is_new | is_particle])] + min(offset, 0)
+        starts = starts[neighbours == self._commonest(neighbours[is_new | is_particle])]
+        return starts + min(offset, 0)
 
     def _document_count(self, starts: Integers) -> int:
         return len(np.unique(self._documents[starts]))

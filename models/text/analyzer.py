@@ -1,8 +1,9 @@
 """Texts in, counts of their stemmed content words out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -25,17 +26,26 @@ class WordCounts:
     words: list[str]  # one for each of `content`
     stems: list[str]
 
+    def without(self, stems: frozenset[str]) -> Self:
+        kept = [root not in stems for root in self.stems]
+        words, roots = list(compress(self.words, kept)), list(compress(self.stems, kept))
+        return replace(self, content=self.content[kept], words=words, stems=roots)
+
 
 @dataclass(frozen=True)
 class Analyzer:
     stop_words: dict[str, list[str]]
     """By language, the commonest language first. Kept here so that a saved model never depends on a library's list."""
+    ignored_stems: list[str]
+    """The user's own stop words, which stand for all of their forms."""
 
     @classmethod
     def for_corpus(cls, texts: Sequence[str], language: str = "auto", own_stop_words: Sequence[str] = ()) -> Self:
         languages = detect_languages(texts) if language == "auto" else language.split(",")
-        own = set(split_words(own_stop_words).words)
-        return cls({code: sorted(stop_words(code) | own) for code in languages or [UNDETERMINED]})
+        languages = languages or [UNDETERMINED]
+        own = split_words(own_stop_words).words
+        ignored = {root for code in languages for root in stem(own, code)}
+        return cls({code: sorted(stop_words(code)) for code in languages}, sorted(ignored))
 
     @property
     def languages(self) -> list[str]:
@@ -54,7 +64,8 @@ class Analyzer:
                 stops = self.stop_sets[language]
                 content = [c for c in present if (word := tokens.words[c]) not in stops and _has_content(word)]
                 words = [tokens.words[c] for c in content]
-                yield WordCounts(start + rows, own_counts, np.array(content, np.int32), words, stem(words, language))
+                part = WordCounts(start + rows, own_counts, np.array(content, np.int32), words, stem(words, language))
+                yield part.without(frozenset(self.ignored_stems)) if self.ignored_stems else part
 
     def _language_of(self, words: list[str], counts: Sparse) -> Integers:
         """Each document's language is the one whose stop words it uses most, so "war" stays an English word."""

@@ -42,12 +42,14 @@ class Vocabulary:
             columns = np.array([column_of.setdefault(stem, len(column_of)) for stem in part.stems], np.int32)
             blocks.append((part.documents, _merge_columns(part, columns, len(column_of))))
             uses = np.bincount(part.counts.indices)[part.content]
-            spellings.append(pl.DataFrame({"column": columns, "word": pl.Series(part.words, dtype=str), "uses": uses}))
+            spellings.append(
+                pl.DataFrame({"column": columns, "word": pl.Series(part.words, dtype=pl.String), "uses": uses})
+            )
         counts = _stack(blocks, len(column_of))
         frequency = np.bincount(counts.indices, minlength=len(column_of))
         with_words = np.count_nonzero(np.diff(counts.indptr))
         terms = (
-            pl.DataFrame({"stem": pl.Series(list(column_of), dtype=str), "frequency": frequency})
+            pl.DataFrame({"stem": pl.Series(list(column_of), dtype=pl.String), "frequency": frequency})
             .with_row_index("column")
             .filter(pl.Series(_worth_keeping(frequency, int(with_words))))
             .sort("frequency", "stem", descending=[True, False])
@@ -100,7 +102,7 @@ def _merge_columns(part: WordCounts, columns: Integers, width: int) -> Sparse:
     return part.counts @ sparse.csr_array(entries, shape=(part.counts.shape[1], width))
 
 
-def _stack(blocks: list[tuple[Integers, Mask, Sparse]], width: int) -> Sparse:
+def _stack(blocks: list[tuple[Integers, Sparse]], width: int) -> Sparse:
     """Joins blocks of rows, each with its documents' numbers, in the documents' order."""
     for _, block in blocks:
         block.resize((block.shape[0], width))
