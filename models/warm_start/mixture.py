@@ -1,48 +1,48 @@
-"""The fitted mixture, which scores new documents against the clusters."""
+"""The fitted mixture, which scores any document against the clusters. It needs only NumPy and SciPy."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from models.arrays import Floats, Sparse
-
-LSA_WEIGHT = 0.6
-
-
-def unit_rows(points: Floats) -> Floats:
-    """Scale each row to unit length, leaving zero rows as they are."""
-    scaled: Floats = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
-    return scaled
-
-
-def word_shares(weights: Sparse) -> Sparse:
-    """Scale each row to sum 1."""
-    totals = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
-    return Sparse((weights.data / totals, weights.indices, weights.indptr), shape=weights.shape)
-
-
-def embed(weights: Sparse, vectors: Floats | None, basis: Floats) -> Floats:
-    """Join the encoder's vectors (n, e) and the LSA of the weights (n, V) under a basis (V, r)."""
-    points = unit_rows(weights @ basis)
-    if vectors is not None:
-        points = unit_rows(np.hstack([vectors, LSA_WEIGHT * points]))
-    return points.astype(np.float32)
+from models.warm_start.relevance import emphasise
+from models.warm_start.space import project, times
 
 
 @dataclass(frozen=True)
 class Mixture:
-    """A linear classifier over a document's words and its embedding."""
+    """A linear classifier over a document's words and its point in the space of `embed`.
 
-    basis: Floats  # (V, r)
-    word_logits: Floats  # (V, k)
-    centres: Floats  # (k, d)
+    A row's results do not depend on the other rows of its batch.
+    """
+
+    relevance: Floats
+    """(V,) how far each word keeps to one subject."""
+    word_basis: Floats
+    """(V, r) LSA directions."""
+    joint_basis: Floats
+    """(e + r, d) principal directions of vectors and LSA together; unused without vectors."""
+    word_logits: Floats
+    """(V, k)."""
+    point_logits: Floats
+    """(d, k)."""
+    bias: Floats
+    """(k,)."""
 
     def scores(self, weights: Sparse, vectors: Floats | None) -> Floats:
-        """Return each document's logits over the clusters, (n, k)."""
-        logits: Floats = np.einsum("nd,kd->nk", self.embed(weights, vectors), self.centres, dtype=np.float64)
-        logits += word_shares(weights) @ self.word_logits
-        return logits
+        """(n, k) float64 logits, whose softmax is the confidence in each cluster."""
+        weights = emphasise(weights, self.relevance)
+        points = project(weights, vectors, self.word_basis, self.joint_basis)
+        return linear_scores(weights, points, self.word_logits, self.point_logits, self.bias)
 
     def embed(self, weights: Sparse, vectors: Floats | None) -> Floats:
-        """Return compact vectors for similarity search, (n, d)."""
-        return embed(weights, vectors, self.basis)
+        """(n, d) float32 points of unit length, or zero where a document has nothing that the model knows."""
+        return project(emphasise(weights, self.relevance), vectors, self.word_basis, self.joint_basis)
+
+
+def linear_scores(weights: Sparse, points: Floats, word_logits: Floats, point_logits: Floats, bias: Floats) -> Floats:
+    """(n, k) float64 logits of emphasised weights (n, V) and points (n, d)."""
+    logits: Floats = times(points, point_logits).astype(np.float64)
+    logits += weights @ word_logits
+    logits += bias
+    return logits

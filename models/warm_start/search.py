@@ -1,49 +1,93 @@
-"""Searches for the clusters."""
+"""The warm start from end to end: features, k, the search on a sample, and the mixture for all documents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
-from sklearn.cluster import KMeans
-from sklearn.utils.extmath import randomized_svd
+from scipy import sparse
+from threadpoolctl import ThreadpoolController
 
 from models.arrays import Floats, Sparse
-from models.warm_start.mixture import Mixture, embed, unit_rows, word_shares
+from models.warm_start.choosing_k import score_each_k
+from models.warm_start.classifier import Classifier, first_complete
+from models.warm_start.features import learn_features, with_graph
+from models.warm_start.mixture import Mixture
+from models.warm_start.starts import best_clusterings
+from models.warm_start.sweeps import refine
+
+_FEWEST_SAMPLED, _MOST_SAMPLED, _SAMPLED_PER_CLUSTER = 25_000, 60_000, 400
+_SWEEPS_OVER_ALL = 3
+_MOST_THREADS = 6
 
 
 @dataclass(frozen=True)
 class WarmStart:
-    """Soft clusters of the training documents, and the mixture that predicts them."""
-
     responsibilities: Floats
+    """(n, k') float32, the softmax of the mixture's scores. Every cluster is some document's first choice."""
     mixture: Mixture
     k_scores: dict[int, float]
+    """The score of each k tried, higher being better, or nothing if k was given."""
 
 
 def warm_start(
     weights: Sparse, vectors: Floats | None, k: int | None, seed: int, progress: Callable[[float], None]
 ) -> WarmStart:
-    """Cluster the documents into k clusters, or into as many as suit them when k is None."""
-    n, vocabulary_size = weights.shape
-    basis = np.zeros((vocabulary_size, 1), np.float32)
-    if vocabulary_size:
-        basis = np.ascontiguousarray(randomized_svd(weights, 64, n_iter=3, random_state=seed)[2].T)
-    points = embed(weights, vectors, basis)
-    distinct = len(np.unique(points.round(4), axis=0))
-    clusters = min(k or max(2, min(20, round((n / 2) ** 0.5))), distinct)
-    labels = KMeans(clusters, n_init=2, random_state=seed).fit_predict(points)
-    progress(0.5)
-    members = np.eye(clusters, dtype=np.float32)[labels]
-    counts = word_shares(weights).T @ members
-    counts += 0.1 * (counts.sum(axis=1, keepdims=True) + counts.sum() / max(vocabulary_size, 1)) / clusters
-    mixture = Mixture(basis, 2 * np.log(counts / counts.sum(axis=0)), 12 * unit_rows(members.T @ points))
-    scores = mixture.scores(weights, vectors)
-    used = np.unique(scores.argmax(axis=1))
-    mixture = Mixture(basis, np.ascontiguousarray(mixture.word_logits[:, used]), mixture.centres[used])
+    """Clusters documents given as TF-IDF rows (n, V) of unit length and, optionally, centred unit vectors (n, e).
+
+    With k None it chooses k. There are fewer than k clusters only where fewer than k documents can be told apart.
+    `progress` is called from this thread with the share of the work done, and may raise to stop it.
+    """
+    rng = np.random.default_rng(seed)
+    n = weights.shape[0]
+    sample = _sample(weights, vectors, k, rng)
+    with _thread_pool() as pool:
+        features, graph = learn_features(*sample, rng, pool)
+        plain = features.evidence(*sample)
+        smoothed = with_graph(plain, graph)
+        progress(0.25)
+        k_scores = score_each_k(smoothed, rng) if k is None else {}
+        k = min(n, k or max(k_scores, key=k_scores.__getitem__))
+        clusterings = best_clusterings(plain, smoothed, k, rng, pool, lambda done: progress(0.3 + 0.6 * done))
+
+    everything = plain
+    if len(plain.points) < n:
+        everything = features.evidence(weights, vectors)
+        clusterings = [
+            refine(everything, Classifier.fit(plain, found).assign(everything), found.size_power, _SWEEPS_OVER_ALL)
+            for found in clusterings
+        ]
+    classifier, responsibilities = first_complete(everything, clusterings, k, rng)
     progress(1.0)
-    return WarmStart(softmax(scores[:, used], axis=1).astype(np.float32), mixture, {} if k else {clusters: 0.0})
+    return WarmStart(responsibilities, Mixture(**vars(features), **vars(classifier)), k_scores)
 
 
 def compile_kernels() -> None:
-    """Compile every kernel, so that the first job does not wait for it."""
+    """Compiles every kernel, or loads it from the cache, so that the first job does not wait for that."""
+    rows = np.eye(4, dtype=np.float32)
+    warm_start(sparse.csr_array(rows + rows[::-1]), None, 2, 0, lambda _: None)
+
+
+def _sample(
+    weights: Sparse, vectors: Floats | None, k: int | None, rng: np.random.Generator
+) -> tuple[Sparse, Floats | None]:
+    """The documents to search."""
+    size = min(max(_SAMPLED_PER_CLUSTER * (k or 0), _FEWEST_SAMPLED), _MOST_SAMPLED)
+    if weights.shape[0] <= size:
+        return weights, vectors
+    rows = rng.choice(weights.shape[0], size, replace=False)
+    return weights[rows], None if vectors is None else vectors[rows]
+
+
+@contextmanager
+def _thread_pool() -> Iterator[Executor]:
+    """Takes over the threads that BLAS was allowed. Whole searches side by side use them better than small products."""
+    blas = ThreadpoolController().select(user_api="blas")
+    allowed = min((library["num_threads"] for library in blas.info()), default=1)
+    with blas.limit(limits=1):
+        pool = ThreadPoolExecutor(min(allowed, _MOST_THREADS))
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,60 @@
+"""From too many clusters down to k.
+
+Starting with too many gives every subject a cluster, and merging the closest ones removes the surplus. Sweeps from k
+clusters alone cannot do that: they leave two subjects in one cluster while two clusters share another.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import xlogy
+
+from models.arrays import Floats, Integers
+from models.warm_start.seeding import membership, spherical_k_means
+from models.warm_start.sweeps import Clustering, Evidence, refine
+
+_FIRST_SWEEPS = 3
+_SWEEPS_PER_MERGE = 2
+_MERGE_RATE = 0.4
+
+
+def scatter(evidence: Evidence, points: Floats, k: int, size_power: float, rng: np.random.Generator) -> Clustering:
+    """A first clustering from k-means on the points (n, d), with k clusters if that many of them differ."""
+    labels = spherical_k_means(points, k, rng)
+    return refine(evidence, membership(labels).toarray(), size_power, _FIRST_SWEEPS)
+
+
+def merge_down(evidence: Evidence, clustering: Clustering, k: int) -> Clustering:
+    """Merges a share of the surplus clusters at a time, with sweeps between, until at most k are left."""
+    while clustering.k > k:
+        groups = _cheapest_pairs(merge_costs(clustering), math.ceil(_MERGE_RATE * (clustering.k - k)))
+        merged = clustering.responsibilities @ membership(groups).toarray()
+        clustering = refine(evidence, merged, clustering.size_power, _SWEEPS_PER_MERGE)
+    return clustering
+
+
+def merge_costs(clustering: Clustering) -> Floats:
+    """(k, k) estimated loss of total score from merging each pair.
+
+    It is Ward's formula with the mixture's own distance, which is how much less each cluster's documents score in the
+    other, and it credits what the merged cluster's size is worth.
+    """
+    sizes = clustering.sizes + 1e-3
+    mean_scores = clustering.affinities / sizes[:, None]
+    losses = np.diag(mean_scores)[:, None] - mean_scores
+    joint_sizes = np.add.outer(sizes, sizes)
+    size_gains = xlogy(joint_sizes, joint_sizes) - np.add.outer(xlogy(sizes, sizes), xlogy(sizes, sizes))
+    costs: Floats = np.outer(sizes, sizes) / joint_sizes * (losses + losses.T) / 2 - clustering.size_power * size_gains
+    np.fill_diagonal(costs, np.inf)
+    return costs
+
+
+def _cheapest_pairs(costs: Floats, most: int) -> Integers:
+    """New labels (k,) that join up to `most` clusters to their cheapest partners, with no cluster in two pairs."""
+    groups, partners = np.arange(len(costs)), costs.argmin(axis=1)
+    paired: set[int] = set()
+    for cluster in np.argsort(costs.min(axis=1), kind="stable"):
+        if len(paired) < 2 * most and paired.isdisjoint((cluster, partners[cluster])):
+            paired.update((cluster, partners[cluster]))
+            groups[cluster] = partners[cluster]
+    return np.unique(groups, return_inverse=True)[1]

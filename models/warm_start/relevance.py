@@ -1,0 +1,33 @@
+"""Weighs each word by how far it keeps to one subject.
+
+Inverse document frequency cannot tell a subject's common word from a greeting, a header field or a signature, and
+such words make clusters of their own. Unlike the subject's word, they turn up all over the corpus.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from models.arrays import Floats, Sparse
+
+_LEAST_RELEVANCE = 0.002
+
+
+def word_relevance(weights: Sparse, points: Floats) -> Floats:
+    """(V,) the weighted mean cosine between two different documents that hold the word.
+
+    The points (n, d) are centred and of unit length, so a word that is spread evenly comes out near 0.
+    """
+    own_pairs = weights.power(2).sum(axis=0)
+    cosines = np.square(weights.T @ points).sum(axis=1) - own_pairs
+    pairs = np.square(weights.sum(axis=0)) - own_pairs
+    means: Floats = np.divide(cosines, pairs, out=np.zeros_like(pairs), where=pairs > 1e-5)
+    return np.clip(means, _LEAST_RELEVANCE, 1)
+
+
+def emphasise(weights: Sparse, relevance: Floats) -> Sparse:
+    """The geometric mean of the weights (n, V) and their words' relevance (V,), each row at unit length."""
+    squares = sparse.csr_array((relevance[weights.indices], weights.indices, weights.indptr), shape=weights.shape)
+    squares.data *= weights.data
+    squares.data /= np.repeat(squares.sum(axis=1), np.diff(weights.indptr))
+    np.sqrt(squares.data, out=squares.data)
+    return squares
