@@ -73,13 +73,16 @@ def train(
 
     vocabulary, weights = featurizer.vocabulary, trained.dimension_weights
     components = describe_components(texts, features.counts, assignments, vocabulary, random)
+    dimensions = None
+    if weights is not None:
+        dimensions = describe_dimensions(weights, features.counts, assignments.embeddings, vocabulary)
     chosen = {"language": ",".join(vocabulary.analyzer.languages), "encoder": featurizer.encoder}
     return Training(
         fit=fit,
         options=options.model_copy(update=chosen),
         assignments=assignments[distinct_of],
         components=[replace(component, examples=first_rows[component.examples].tolist()) for component in components],
-        dimensions=None if weights is None else describe_dimensions(weights, features.counts, vocabulary),
+        dimensions=dimensions,
         trained=trained,
         warnings=warnings,
     )

@@ -1,10 +1,10 @@
 """NVTC: a variational model with a mixture-of-Gaussians prior, started from the `mixture` algorithm's clusters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import Field
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from models.algorithms.interface import Algorithm, Params, Prediction, Task, Trained
 from models.arrays import Floats, Sparse
@@ -12,86 +12,88 @@ from models.features import Features
 from models.warm_start.mixture import Mixture
 
 _SEARCH_SHARE = 0.5
-# Brings unit-length rows to the scale that the first layer's random weights expect.
-_DENSE_SCALE = 4
+# Brings unit-length points to the scale of the components' means.
+_POINT_SCALE = 4
+_CALIBRATION_DOCUMENTS = 2000
 
 
 class NvtcParams(Params):
     dimensions: int = Field(50, ge=2, le=512, description="The length of an embedding.")
     vocabulary: int = Field(5000, ge=10, le=50_000, description="How many of the commonest terms are decoded.")
-    steps: int = Field(200, ge=1, le=1_000_000, description="Batches of up to 256 documents to train on.")
+    steps: int = Field(150, ge=1, le=1_000_000, description="Batches of up to 256 documents to train on.")
 
 
 @dataclass(frozen=True)
 class NvtcPredictor:
-    """The trained network at z = μ(x), in NumPy: it gives one result on any device, and serves without torch."""
+    """`NvtcNetwork` at z = μ(x), in NumPy: it gives one result whatever device trained it, and serves without torch."""
 
     start: Mixture
     word_vectors: Floats  # (decoded terms, width)
     encoder: list[Floats]
+    shortcut: Floats  # (k + e, dimensions)
     classifier: list[Floats]
     means: Floats  # (k, dimensions)
+    sharpness: float = 1.0
 
     def predict(self, features: Features) -> Prediction:
-        start, dense = _start_and_dense(self.start, features)
+        start, points = _start_and_points(self.start, features)
         words = features.weights[:, : len(self.word_vectors)] @ self.word_vectors
         means = self.means.astype(np.float64)
-        latent = _perceptron(self.encoder, np.hstack([words, dense]))[:, : means.shape[1]] + start @ means
+        latent = np.hstack([start, points], dtype=np.float64) @ self.shortcut
+        latent += _perceptron(self.encoder, np.hstack([words, points]))[:, : means.shape[1]]
         logits = _perceptron(self.classifier, latent) + latent @ means.T - 0.5 * np.square(means).sum(axis=1)
-        return Prediction(logits, latent.astype(np.float32))
+        return Prediction(self.sharpness * logits, latent.astype(np.float32))
 
 
 def train(task: Task, params: NvtcParams) -> Trained:
-    import torch
-
     from models.neural.batches import Documents
     from models.neural.layers import to_numpy
     from models.neural.network import NvtcNetwork
     from models.neural.training import Schedule, optimise, perplexity, seeded_device
     from models.warm_start.search import warm_start
 
-    features, random = task.features, np.random.default_rng(task.seed)
-    found = warm_start(
-        features.weights,
-        features.vectors,
-        task.k,
-        task.seed,
-        lambda done: task.progress("search", _SEARCH_SHARE * done),
-    )
-    start, dense = _start_and_dense(found.mixture, features)
-    targets = np.square(found.responsibilities)
-    targets /= targets.sum(axis=1, keepdims=True)
+    def searching(done: float) -> None:
+        task.progress("search", _SEARCH_SHARE * done)
+
+    def training(done: float) -> None:
+        task.progress("train", _SEARCH_SHARE + (1 - _SEARCH_SHARE) * done)
+
+    found = warm_start(task.features.weights, task.features.vectors, task.k, task.seed, searching)
+    schedule = Schedule.for_corpus(len(task.features), params.steps)
+    random = np.random.default_rng(task.seed)
+    # A short schedule never reaches the rest of a large corpus.
+    rows = random.permutation(len(task.features))[: max(schedule.steps * schedule.batch_size, _CALIBRATION_DOCUMENTS)]
+    features, responsibilities = task.features[rows], found.responsibilities[rows]
+    start, points = _start_and_points(found.mixture, features)
+    targets = np.square(responsibilities) / np.square(responsibilities).sum(axis=1, keepdims=True)
     counts = _shorten_longest(features.counts[:, : params.vocabulary])
-    documents = Documents(features.weights[:, : params.vocabulary], counts, dense, start, targets)
-    schedule = Schedule(params.steps, batch_size=min(256, max(16, len(features))), learning_rate=6e-3, guide_weight=20)
+    documents = Documents(features.weights[:, : params.vocabulary], counts, start, points, targets)
 
     with seeded_device(task.seed) as device:
-        log_frequencies, log_prior = (torch.from_numpy(_log_shares(part)) for part in (counts, targets))
-        network = NvtcNetwork(log_frequencies, log_prior, dense.shape[1], params.dimensions).to(device)
-        history = optimise(
-            network,
-            documents,
-            schedule,
-            random,
-            lambda done: task.progress("train", _SEARCH_SHARE + (1 - _SEARCH_SHARE) * done),
-        )
-        bound = perplexity(network, documents, random)
+        network = NvtcNetwork(documents, params.dimensions, random).to(device)
+        history = optimise(network, documents, schedule, random, training)
+        bound = perplexity(network, documents)
 
     predictor = NvtcPredictor(
         start=found.mixture,
         word_vectors=to_numpy(network.encoder.word_vectors),
         encoder=network.encoder.perceptron.export(),
+        shortcut=to_numpy(network.shortcut()),
         classifier=network.classifier.export(),
         means=to_numpy(network.means),
     )
+    sample = slice(_CALIBRATION_DOCUMENTS)
+    sharpness = _matching_sharpness(predictor.predict(features[sample]).logits, responsibilities[sample])
     metrics = {} if bound is None else {"perplexity": bound, "perplexity_vocabulary": counts.shape[1]}
-    return Trained(predictor, found.k_scores, history, metrics, to_numpy(network.decoder.topics))
+    topics = to_numpy(network.decoder.topics)
+    return Trained(replace(predictor, sharpness=sharpness), found.k_scores, history, metrics, topics)
 
 
-def _start_and_dense(mixture: Mixture, features: Features) -> tuple[Floats, Floats]:
-    """The warm start's cluster probabilities, and the encoder's dense input."""
-    start = softmax(mixture.scores(features.weights, features.vectors), axis=1).astype(np.float32)
-    return start, _DENSE_SCALE * mixture.embed(features.weights, features.vectors)
+def _start_and_points(mixture: Mixture, features: Features) -> tuple[Floats, Floats]:
+    """The warm start's cluster probabilities, and its dense vectors."""
+    points = mixture.embed(features.weights, features.vectors)
+    start = softmax(mixture.scores(features.weights, features.vectors), axis=1)
+    return start.astype(np.float32), _POINT_SCALE * points
 
 
 def _perceptron(layers: list[Floats], values: Floats) -> Floats:
@@ -109,10 +111,14 @@ def _shorten_longest(counts: Sparse) -> Sparse:
     return Sparse((counts.data * np.repeat(scale, np.diff(counts.indptr)), counts.indices, counts.indptr), counts.shape)
 
 
-def _log_shares(matrix: Sparse | Floats) -> Floats:
-    totals = matrix.sum(axis=0) + 0.1
-    shares: Floats = np.log(totals / totals.sum()).astype(np.float32)
-    return shares
+def _matching_sharpness(logits: Floats, responsibilities: Floats) -> float:
+    """The bound rewards a classifier that is sure of everything. This factor gives it the warm start's doubt again."""
+    from scipy.optimize import minimize_scalar
+
+    def cross_entropy(sharpness: float) -> float:
+        return -float((responsibilities * log_softmax(sharpness * logits, axis=1)).sum())
+
+    return float(minimize_scalar(cross_entropy, bounds=(0.05, 2), options={"xatol": 0.01}).x)
 
 
 ALGORITHM = Algorithm(

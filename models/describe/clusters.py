@@ -43,8 +43,10 @@ def describe_components(
     ]
 
 
-def describe_dimensions(weights: Floats, counts: Sparse, vocabulary: Vocabulary) -> list[WeightedWords]:
-    return [_spelled(topic, vocabulary.words.__getitem__) for topic in dimension_topics(weights, counts)]
+def describe_dimensions(
+    weights: Floats, counts: Sparse, embeddings: Floats, vocabulary: Vocabulary
+) -> list[WeightedWords]:
+    return [_spelled(topic, vocabulary.words.__getitem__) for topic in dimension_topics(weights, counts, embeddings)]
 
 
 def _spelled(topic: Topic, spelling: Callable[[int], str]) -> WeightedWords:

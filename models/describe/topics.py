@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import rel_entr
 
 from models.arrays import Floats, Integers, Sparse, membership
 
 TOPIC_WORDS = 50
+# Added to both shares, so that a writer's name, found nowhere else, does not outrank the subject's common words.
+_RARE_SHARE = 0.03
 
 
 @dataclass(frozen=True)
@@ -17,34 +18,33 @@ class Topic:
 
 
 def cluster_topics(counts: Sparse, clusters: Integers, k: int) -> list[Topic]:
-    """Ranks terms by how far their share of a cluster's documents exceeds their share of the others.
-
-    The distance is the KL divergence of the two shares, which needs a term to be both common and particular.
-    """
+    """Ranks terms by p · ln(p / q), from their shares of a cluster's documents and of the other documents."""
     holders = membership(clusters, k) @ (counts > 0).astype(np.float32)
     everywhere, sizes = holders.sum(axis=0), np.bincount(clusters, minlength=k)
     topics = []
     for cluster, size in enumerate(sizes):
         row = holders[[cluster]]
         inside = row.data.astype(np.float64) / size
-        others = len(clusters) - size
-        outside = (everywhere[row.indices] - row.data + 0.5) / (others + 1)
-        # The same words in a cluster's only neighbour, or no neighbour at all, still have to name it.
-        scores = np.maximum(rel_entr(inside, outside) - inside + outside, 0) * (inside > outside) * (others > 0)
-        topics.append(_top(row.indices, scores if scores.any() else inside))
+        outside = (everywhere[row.indices] - row.data) / max(len(clusters) - size, 1)
+        scores = inside * np.log((inside + _RARE_SHARE) / (outside + _RARE_SHARE))
+        # A cluster with no word of its own still needs a name.
+        topics.append(_top(row.indices, scores if (scores > 0).any() else inside))
     return topics
 
 
-def dimension_topics(weights: Floats, counts: Sparse) -> list[Topic]:
-    """Ranks by decoder weight and frequency together; by weight alone, rare names come first.
+def dimension_topics(weights: Floats, counts: Sparse, embeddings: Floats) -> list[Topic]:
+    """Ranks terms by decoder weight, and by frequency in the documents that lie far along the dimension.
 
-    `weights` is (dimensions, commonest terms).
+    By weight alone, rare names come first. `weights` is (dimensions, commonest terms).
     """
-    frequency = np.bincount(counts.indices, minlength=counts.shape[1])[: weights.shape[1]]
+    holds = (counts[:, : weights.shape[1]] > 0).astype(np.float32)
+    frequency = holds.sum(axis=0)
     # Adding a constant to a row of the decoder changes no probability.
     centred = weights - (weights @ frequency / max(frequency.sum(), 1))[:, None]
-    terms = np.arange(weights.shape[1])
-    return [_top(terms, row * frequency**0.3) for row in centred]
+    far_along = np.square(np.maximum(embeddings - embeddings.mean(axis=0), 0))
+    shares = (holds.T @ far_along / np.maximum(far_along.sum(axis=0), 1e-9)).T
+    excess = np.maximum(shares - frequency / len(embeddings), 1e-6)
+    return [_top(np.arange(len(row)), row) for row in centred * excess]
 
 
 def _top(terms: Integers, scores: Floats) -> Topic:

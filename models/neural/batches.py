@@ -31,8 +31,8 @@ class Bags:
 class Batch:
     weights: Bags
     counts: Bags
-    dense: Tensor
     start: Tensor
+    points: Tensor
     targets: Tensor
 
 
@@ -40,15 +40,15 @@ class Batch:
 class Documents:
     weights: Sparse  # (documents, terms): the encoder's sparse input
     counts: Sparse  # (documents, decoded terms): what the decoder reconstructs
-    dense: Floats  # (documents, e): the encoder's dense input
     start: Floats  # (documents, k): the warm start's prediction
+    points: Floats  # (documents, e): the encoder's dense input
     targets: Floats  # (documents, k): the guide's cluster probabilities
 
     def __len__(self) -> int:
-        return len(self.dense)
+        return len(self.points)
 
     def batch(self, rows: Integers, device: torch.device) -> Batch:
-        dense = (torch.from_numpy(part[rows]).to(device) for part in (self.dense, self.start, self.targets))
+        dense = (torch.from_numpy(part[rows]).to(device) for part in (self.start, self.points, self.targets))
         return Batch(Bags.of(self.weights[rows], device), Bags.of(self.counts[rows], device), *dense)
 
     def epoch(self, batch_size: int, random: np.random.Generator, device: torch.device) -> Iterator[Batch]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import torch
@@ -11,15 +12,20 @@ import torch
 from models.neural.batches import Documents
 from models.neural.network import NvtcNetwork
 
-_PERPLEXITY_DOCUMENTS = 2000
+_PERPLEXITY_DOCUMENTS = 1000
 
 
 @dataclass(frozen=True)
 class Schedule:
     steps: int
     batch_size: int
-    learning_rate: float
-    guide_weight: float
+    learning_rate: float = 6e-3
+    guide_weight: float = 20
+
+    @classmethod
+    def for_corpus(cls, documents: int, steps: int) -> Self:
+        """A tiny corpus is repeated within its batch, each copy with its own noise."""
+        return cls(steps, batch_size=min(256, max(16, documents)))
 
 
 @contextmanager
@@ -70,11 +76,11 @@ def optimise(
 
 
 @torch.no_grad()
-def perplexity(network: NvtcNetwork, documents: Documents, random: np.random.Generator) -> float | None:
-    """exp(−Σ bound / Σ words) over a sample of the documents; None where they have no decoded word."""
+def perplexity(network: NvtcNetwork, documents: Documents) -> float | None:
+    """exp(−Σ bound / Σ words) over the first of some shuffled documents; None where they have no decoded word."""
     with_words = np.flatnonzero(np.diff(documents.counts.indptr))
     if not len(with_words):
         return None
-    rows = random.permutation(with_words)[:_PERPLEXITY_DOCUMENTS]
+    rows = with_words[:_PERPLEXITY_DOCUMENTS]
     loss = network(documents.batch(rows, network.means.device))
     return math.exp(min(loss.negative_bound.sum().item() / documents.counts[rows].sum(), 700))

@@ -3,9 +3,11 @@ import pytest
 
 from models.metrics import agreement
 
+PERFECT = {"acc": 1, "nmi": 1, "ami": 1, "ari": 1}
+
 
 def test_any_numbering_of_the_right_clusters_scores_one():
-    assert agreement(list("aabbcc"), np.array([2, 2, 0, 0, 1, 1])) == pytest.approx({"acc": 1, "nmi": 1, "ami": 1, "ari": 1})
+    assert agreement(list("aabbcc"), np.array([2, 2, 0, 0, 1, 1])) == pytest.approx(PERFECT)
 
 
 def test_a_class_is_matched_to_one_cluster_only():

@@ -25,11 +25,15 @@ def test_numpy_serves_what_torch_trained(device, monkeypatch):
     network, documents = seen[:2]
     assert network.means.device.type == device
 
-    served = fit.predictor.predict(fit.featurizer.transform(list(dict.fromkeys(TEXTS))))
+    features = fit.featurizer.transform(TEXTS)
+    trained_order = (documents.weights @ features.weights.T).toarray().argmax(axis=1)
+    served = fit.predictor.predict(features[trained_order])
     with torch.no_grad():
         latent = network.posterior(documents.batch(np.arange(len(documents)), network.means.device)).mean
         np.testing.assert_allclose(served.embeddings, latent.cpu(), atol=1e-3)
-        np.testing.assert_allclose(served.logits, network.cluster_logits(latent).cpu(), atol=1e-2)
+        np.testing.assert_allclose(
+            served.logits / fit.predictor.sharpness, network.cluster_logits(latent).cpu(), atol=1e-2
+        )
 
 
 def test_the_bound_improves_and_a_seed_repeats(device):
