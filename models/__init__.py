@@ -1,5 +1,5 @@
 import os
 
-# By default OpenMP's threads spin while they wait, which makes torch twenty times slower when anything else uses a core.
-# It is read once, when torch or scikit-learn is first imported.
+# OpenMP's threads spin while they wait, which makes torch twenty times slower when anything else uses a core.
+# The setting is read once, when torch or scikit-learn is first imported.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

@@ -24,4 +24,4 @@ class Features:
 
     @property
     def has_terms(self) -> Mask:
-        return np.diff(self.counts.indptr).astype(bool)
+        return np.array(np.diff(self.counts.indptr), bool)

@@ -32,6 +32,7 @@ class Resemblance:
         totals = (membership(clusters, clusters.max() + 1) @ weights).toarray()
         profiles = np.ascontiguousarray(unit_rows(totals).T)
         prototypes: Floats
+        scores: Floats
         if features.vectors is None:
             own = _row_products(weights, totals.T, clusters)
             left_out = _cosine_without_self(own, weights.power(2).sum(axis=1), np.square(totals).sum(axis=1)[clusters])

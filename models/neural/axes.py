@@ -1,7 +1,6 @@
 """Where NVTC's latent space begins: an axis for each cluster, and the rest for what varies within clusters."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from models.arrays import Floats, unit_rows
 
@@ -16,7 +15,6 @@ def first_means(k: int, dimensions: int, random: np.random.Generator) -> Floats:
     return 5 * unit_rows(random.standard_normal((k, dimensions), np.float32))
 
 
-@threadpool_limits.wrap(1, "blas")  # Threads only wait for each other on matrices this small.
 def offset_basis(start: Floats, points: Floats, dimensions: int, random: np.random.Generator) -> Floats:
     """(k + e, dimensions): takes cluster probabilities (n, k) and points (n, e) to offsets from the clusters' means.
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from models.arrays import Floats, Sparse
@@ -29,7 +30,8 @@ class NvtcNetwork(nn.Module):
         self.means = nn.Parameter(torch.from_numpy(first_means(k, dimensions, random)))
         # The paper's p(y) is uniform, which would even out clusters that really differ in size.
         self.register_buffer("log_prior", _log_shares(documents.targets))
-        basis = offset_basis(documents.start, documents.points, dimensions, random)
+        with threadpool_limits(1, "blas"):  # On matrices this small, threads only wait for each other.
+            basis = offset_basis(documents.start, documents.points, dimensions, random)
         self.register_buffer("offset_basis", torch.from_numpy(basis))
 
     def shortcut(self) -> Tensor:

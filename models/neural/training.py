@@ -37,8 +37,11 @@ def seeded_device(seed: int) -> Iterator[torch.device]:
     torch.use_deterministic_algorithms(before or device.type == "cuda", warn_only=True)
     try:
         yield device
-    except torch.OutOfMemoryError as error:
-        raise MemoryError from error
+    except RuntimeError as error:
+        # Only the CUDA allocator has an error class of its own.
+        if isinstance(error, torch.OutOfMemoryError) or "allocate memory" in str(error):
+            raise MemoryError from error
+        raise
     finally:
         torch.use_deterministic_algorithms(before)
 

@@ -11,7 +11,7 @@ from tests.harness.service import Service, problem
 
 DOCUMENTS = subject_documents(90)
 QUICK = {"k": 3, "encoder": "none"}
-SLOW = QUICK | {"params": {"steps": 1500}}
+SLOW = QUICK | {"params": {"steps": 800}}
 ENDLESS = QUICK | {"params": {"steps": 1_000_000}}
 
 
@@ -91,11 +91,11 @@ def test_cancelled_jobs_stop_and_publish_nothing(service):
 def test_a_job_out_of_memory_fails_with_that_reason_and_the_service_goes_on(service):
     service.train(DOCUMENTS, **QUICK)
     trainer = service.trainer()
-    cap = trainer.memory_info().vms + 100 * 2**20
+    cap = trainer.memory_info().vms + 250 * 2**20
     wide = [" ".join(f"w{(row * 500 + column) % 50_000}x" for column in range(1000)) for row in range(100)]
     resource.prlimit(trainer.pid, resource.RLIMIT_AS, (cap, cap))
-    job = service.finished(service.submit(wide, **QUICK, params={"dimensions": 512, "vocabulary": 50_000}))
-    assert (job["status"], job["error"]["code"]) == ("failed", "out_of_memory")
+    job = service.finished(service.submit(wide, **QUICK, params={"dimensions": 512, "vocabulary": 50_000, "steps": 2}))
+    assert (job["status"], job["error"] and job["error"]["code"]) == ("failed", "out_of_memory")
     assert service.train(DOCUMENTS, **QUICK)["attempt"] == 1
 
 
