@@ -1,4 +1,7 @@
-"""The fitted mixture, which scores any document against the clusters. It needs only NumPy and SciPy."""
+"""The fitted mixture, which scores any document against the clusters. It needs only NumPy and SciPy.
+
+Every field is an array, and a row's results do not depend on the other rows of its batch.
+"""
 
 from dataclasses import dataclass
 
@@ -10,18 +13,31 @@ from models.warm_start.space import project, times
 
 
 @dataclass(frozen=True)
-class Mixture:
-    """A linear classifier over a document's words and its point in the space of `embed`.
-
-    A row's results do not depend on the other rows of its batch.
-    """
+class Projection:
+    """Turns TF-IDF weights (n, V) and sentence vectors (n, e) into what the clusters are judged on."""
 
     relevance: Floats
     """(V,) how far each word keeps to one subject."""
     word_basis: Floats
-    """(V, r) LSA directions."""
+    """(V, r) LSA directions: of the plain weights where there are vectors, and of the emphasised ones otherwise."""
     joint_basis: Floats
     """(e + r, d) principal directions of vectors and LSA together; unused without vectors."""
+
+    def apply(self, weights: Sparse, vectors: Floats | None) -> tuple[Sparse, Floats]:
+        """Emphasised weights (n, V) and points (n, d)."""
+        emphasised = emphasise(weights, self.relevance)
+        lsa_input = emphasised if vectors is None else weights
+        return emphasised, project(lsa_input, vectors, self.word_basis, self.joint_basis)
+
+    def embed(self, weights: Sparse, vectors: Floats | None) -> Floats:
+        """(n, d) float32 points of unit length, or zero where a document has nothing that the model knows."""
+        return self.apply(weights, vectors)[1]
+
+
+@dataclass(frozen=True)
+class Mixture(Projection):
+    """A linear classifier over a document's emphasised weights and its point."""
+
     word_logits: Floats
     """(V, k)."""
     point_logits: Floats
@@ -31,18 +47,11 @@ class Mixture:
 
     def scores(self, weights: Sparse, vectors: Floats | None) -> Floats:
         """(n, k) float64 logits, whose softmax is the confidence in each cluster."""
-        weights = emphasise(weights, self.relevance)
-        points = project(weights, vectors, self.word_basis, self.joint_basis)
-        return linear_scores(weights, points, self.word_logits, self.point_logits, self.bias)
+        return self.projected_scores(*self.apply(weights, vectors))
 
-    def embed(self, weights: Sparse, vectors: Floats | None) -> Floats:
-        """(n, d) float32 points of unit length, or zero where a document has nothing that the model knows."""
-        return project(emphasise(weights, self.relevance), vectors, self.word_basis, self.joint_basis)
-
-
-def linear_scores(weights: Sparse, points: Floats, word_logits: Floats, point_logits: Floats, bias: Floats) -> Floats:
-    """(n, k) float64 logits of emphasised weights (n, V) and points (n, d)."""
-    logits: Floats = times(points, point_logits).astype(np.float64)
-    logits += weights @ word_logits
-    logits += bias
-    return logits
+    def projected_scores(self, emphasised: Sparse, points: Floats) -> Floats:
+        """`scores` of documents that have been through `apply`."""
+        logits: Floats = times(points, self.point_logits).astype(np.float64)
+        logits += emphasised @ self.word_logits
+        logits += self.bias
+        return logits

@@ -10,6 +10,8 @@ from scipy import sparse
 from models.arrays import Floats, Sparse
 
 _LEAST_RELEVANCE = 0.002
+_WEIGHT_POWER = 0.75
+_RELEVANCE_POWER = 0.3
 
 
 def word_relevance(weights: Sparse, points: Floats) -> Floats:
@@ -25,9 +27,11 @@ def word_relevance(weights: Sparse, points: Floats) -> Floats:
 
 
 def emphasise(weights: Sparse, relevance: Floats) -> Sparse:
-    """The geometric mean of the weights (n, V) and their words' relevance (V,), each row at unit length."""
-    squares = sparse.csr_array((relevance[weights.indices], weights.indices, weights.indptr), shape=weights.shape)
-    squares.data *= weights.data
-    squares.data /= np.repeat(squares.sum(axis=1), np.diff(weights.indptr))
-    np.sqrt(squares.data, out=squares.data)
-    return squares
+    """The weights (n, V) scaled by their words' relevance (V,), each row at unit length.
+
+    Relevance does part of the job of inverse document frequency, so the weights themselves are flattened a little.
+    """
+    values = weights.data**_WEIGHT_POWER * (relevance**_RELEVANCE_POWER)[weights.indices]
+    squares = sparse.csr_array((values**2, weights.indices, weights.indptr), shape=weights.shape)
+    values /= np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(weights.indptr))
+    return sparse.csr_array((values, weights.indices, weights.indptr), shape=weights.shape)

@@ -10,9 +10,9 @@ from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from models.arrays import Floats, Sparse
+from models.warm_start.assignment import assign, first_complete, mixture_of
 from models.warm_start.choosing_k import score_each_k
-from models.warm_start.classifier import Classifier, first_complete
-from models.warm_start.features import learn_features, with_graph
+from models.warm_start.evidence import learn_projection, plain_evidence, smoothed_evidence
 from models.warm_start.mixture import Mixture
 from models.warm_start.starts import best_clusterings
 from models.warm_start.sweeps import refine
@@ -43,9 +43,9 @@ def warm_start(
     n = weights.shape[0]
     sample = _sample(weights, vectors, k, rng)
     with _thread_pool() as pool:
-        features, graph = learn_features(*sample, rng, pool)
-        plain = features.evidence(*sample)
-        smoothed = with_graph(plain, graph)
+        projection, graph = learn_projection(*sample, rng, pool)
+        plain = plain_evidence(projection, *sample)
+        smoothed = smoothed_evidence(plain, graph)
         progress(0.25)
         k_scores = score_each_k(smoothed, rng) if k is None else {}
         k = min(n, k or max(k_scores, key=k_scores.__getitem__))
@@ -53,14 +53,13 @@ def warm_start(
 
     everything = plain
     if len(plain.points) < n:
-        everything = features.evidence(weights, vectors)
-        clusterings = [
-            refine(everything, Classifier.fit(plain, found).assign(everything), found.size_power, _SWEEPS_OVER_ALL)
-            for found in clusterings
-        ]
-    classifier, responsibilities = first_complete(everything, clusterings, k, rng)
+        everything = plain_evidence(projection, weights, vectors)
+        for rank, found in enumerate(clusterings):
+            start = assign(mixture_of(projection, plain, found), everything)
+            clusterings[rank] = refine(everything, start, found.size_power, _SWEEPS_OVER_ALL)
+    mixture, responsibilities = first_complete(projection, everything, clusterings, k, rng)
     progress(1.0)
-    return WarmStart(responsibilities, Mixture(**vars(features), **vars(classifier)), k_scores)
+    return WarmStart(responsibilities, mixture, k_scores)
 
 
 def compile_kernels() -> None:

@@ -19,8 +19,13 @@ def spherical_k_means(points: Floats, k: int, rng: np.random.Generator) -> Integ
     centres = _spread_centres(points[rng.permutation(len(points))[: max(_CANDIDATES, 4 * k)]], k, rng)
     for _ in range(_ITERATIONS):
         labels: Integers = np.unique((points @ centres.T).argmax(axis=1), return_inverse=True)[1]
-        centres = unit_rows(membership(labels).T @ points)
+        centres = centres_of(points, labels)
     return labels
+
+
+def centres_of(points: Floats, labels: Integers) -> Floats:
+    """(k, d) mean direction of each cluster."""
+    return unit_rows(membership(labels).T @ points)
 
 
 def membership(labels: Integers) -> Sparse:

@@ -5,7 +5,7 @@ import numpy as np
 from models.arrays import Floats, Sparse
 
 # Beside a sentence vector, the LSA keeps the one keyword that decides a short text's subject from being averaged away.
-_LSA_WEIGHT = 0.4
+_LSA_WEIGHT = 0.43
 _LSA_RANK = 64
 _JOINT_RANK = 128
 _POWER_ITERATIONS = 1

@@ -16,11 +16,14 @@ from models.warm_start.merging import merge_down, scatter
 from models.warm_start.sweeps import Clustering, Evidence, refine
 
 _EVEN, _UNEVEN = -1.0, 2.0
-_UNEVEN_BELOW = 0.87
-_LAST_SWEEPS = 5
+"""The two priors, as powers of the clusters' shares."""
+_UNEVEN_BELOW = 0.915
+"""The entropy of the sizes, as a share of its maximum, under which an outcome is far from even."""
 _MOST_SURPLUS = 200
-# With many clusters the luck of a start averages out, and one start of each kind does nearly as well as all of them.
-_DOCUMENTS_TIMES_K_FOR_ALL_STARTS = 2_000_000
+_WARM_SWEEPS, _WARM_TEMPERATURE = 4, 2.0
+_LAST_SWEEPS = 3
+_WORK_BUDGET = 120_000_000
+"""Entries of the evidence, times k, times pairs of starts. Many documents and clusters leave little to luck, and get fewer starts."""
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,10 @@ class _Start:
     seeded_with_graph: bool
 
 
-_STARTS = (
-    _Start(_EVEN, 1.0, True),
-    _Start(_UNEVEN, 1.0, True),
-    _Start(_EVEN, 1.0, False),
-    _Start(_UNEVEN, 0.5, False),
-    _Start(_EVEN, 0.3, False),
-    _Start(_EVEN, 0.3, True),
+_START_PAIRS = (
+    (_Start(_EVEN, 1.0, True), _Start(_UNEVEN, 1.0, True)),
+    (_Start(_EVEN, 1.0, False), _Start(_EVEN, 0.3, False)),
+    (_Start(_EVEN, 0.3, True), _Start(_UNEVEN, 0.5, False)),
 )
 
 
@@ -50,26 +50,31 @@ def best_clusterings(
     progress: Callable[[float], None],
 ) -> list[Clustering]:
     """The clusterings worth keeping, the most credible first."""
-    starts = _STARTS if len(plain.points) * k <= _DOCUMENTS_TIMES_K_FOR_ALL_STARTS else _STARTS[:2]
+    pairs = max(1, _WORK_BUDGET // ((plain.weights.nnz + plain.points.size) * k))
+    starts = [start for pair in _START_PAIRS[:pairs] for start in pair]
     outcomes = []
     for outcome in pool.map(lambda start, own: _search(plain, smoothed, k, start, own), starts, rng.spawn(len(starts))):
         outcomes.append(outcome)
         progress(len(outcomes) / len(starts))
     outcomes.sort(key=lambda outcome: (-outcome.k, -outcome.score))
-    even = next(outcome for outcome in outcomes if outcome.size_power <= 0)
-    uneven = next(outcome for outcome in outcomes if outcome.size_power > 0)
+    even = next(outcome for outcome in outcomes if outcome.size_power == 0)
+    uneven = next(outcome for outcome in outcomes if outcome.size_power == 1)
     return [uneven, even] if _is_far_from_even(uneven) else [even]
 
 
 def _search(plain: Evidence, smoothed: Evidence, k: int, start: _Start, rng: np.random.Generator) -> Clustering:
+    """A clustering whose size power is 0 or 1. The stronger priors are there to pick clusters, not their borders."""
     surplus = min(round(start.surplus * (k + 2)), _MOST_SURPLUS)
     seeds = smoothed.points if start.seeded_with_graph else plain.points
-    merged = merge_down(smoothed, scatter(smoothed, seeds, k + surplus, start.size_power, rng), k)
-    outcome = refine(smoothed, merged.responsibilities, start.size_power, _LAST_SWEEPS)
-    # The graph overrates islands of near copies, so the judge does without it. And the push towards even sizes is
-    # there to steer the search, not to move single documents.
-    size_power = max(start.size_power, 0)
-    return replace(outcome, score=refine(plain, outcome.responsibilities, size_power, 1).score, size_power=size_power)
+    found = merge_down(smoothed, scatter(smoothed, seeds, k + surplus, start.size_power, rng), k)
+    if start.size_power == _EVEN:
+        # A tight group on the wrong side of a border holds itself in place until softer responsibilities loosen it.
+        # They would also undo an uneven outcome.
+        found = refine(smoothed, found.responsibilities, _EVEN / _WARM_TEMPERATURE, _WARM_SWEEPS, _WARM_TEMPERATURE)
+    found = refine(smoothed, found.responsibilities, min(start.size_power, 1), _LAST_SWEEPS)
+    # The graph overrates islands of near copies, so the judge does without it.
+    score = refine(plain, found.responsibilities, start.size_power, 1).score
+    return replace(found, score=score, size_power=0 if start.size_power == _EVEN else 1)
 
 
 def _is_far_from_even(clustering: Clustering) -> bool:

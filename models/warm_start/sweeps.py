@@ -2,7 +2,7 @@
 
 With weights x (n, V), points z (n, d) and responsibilities r (n, k), document i scores in cluster c
 
-    s_ic = Σ_w x_iw · ln(C_wc / Σ_v C_vc)  +  pull · cos(z_i, Σ_j r_jc z_j)  +  size_power · ln π_c
+    s_ic = 1.25 · Σ_w x_iw · ln(C_wc / Σ_v C_vc)  +  pull · cos(z_i, Σ_j r_jc z_j)  +  size_power · ln π_c
 
 where C = xᵀr + pseudo-counts, π is the clusters' smoothed share of the documents, and every sum over documents leaves
 out document i. A document that could vote for its own cluster would never leave it, and EM would freeze at its start.
@@ -18,6 +18,7 @@ from models.arrays import Floats, Integers, Sparse
 from models.warm_start.kernel import kernel
 from models.warm_start.space import unit_rows
 
+_WORD_WEIGHT = 1.25
 _PSEUDO_COUNT_SHARE = 0.1
 _PSEUDO_SIZE_SHARE = 0.1
 _LANES = 8
@@ -65,8 +66,8 @@ class Clustering:
         return sizes
 
 
-def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int) -> Clustering:
-    """Sweeps over the documents, from the responsibilities `start` (n, k)."""
+def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int, temperature: float = 1) -> Clustering:
+    """Sweeps over the documents, from the responsibilities `start` (n, k). The temperature divides their evidence."""
     weights, points, k = evidence.weights, evidence.points, start.shape[1]
     # Idle clusters pad the rows to whole vector registers.
     responsibilities = np.zeros((len(start), -(-k // _LANES) * _LANES), np.float32)
@@ -75,7 +76,9 @@ def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int) ->
     scores = np.empty(start.shape, np.float32)
     for _ in range(sweeps):
         centres = points.T @ responsibilities[:, :k]
-        _leave_out_cosines(np.matmul(points, centres, out=scores), centres, responsibilities, evidence.pull)
+        _leave_out_cosines(
+            np.matmul(points, centres, out=scores), centres, responsibilities, evidence.pull / temperature
+        )
         sizes = responsibilities.sum(axis=0)
         total = _sweep(
             weights.indptr,
@@ -84,9 +87,9 @@ def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int) ->
             counts,
             responsibilities,
             sizes,
-            float(size_power),
-            _PSEUDO_SIZE_SHARE,
             scores,
+            _WORD_WEIGHT / temperature,
+            float(size_power),
         )
     return Clustering(responsibilities[:, :k], responsibilities[:, :k].T @ scores, total / len(start), size_power)
 
@@ -99,6 +102,7 @@ def linear_form(evidence: Evidence, clustering: Clustering) -> tuple[Floats, Flo
     np.log(word_logits, out=word_logits)
     # What a word adds to every cluster alike changes no choice, and would only use up float32's digits.
     word_logits -= word_logits.mean(axis=1, keepdims=True)
+    word_logits *= _WORD_WEIGHT
     point_logits = evidence.pull * unit_rows(responsibilities.T @ evidence.points).T
     bias = clustering.size_power * np.log(sizes / sizes.mean() + _PSEUDO_SIZE_SHARE)
     return word_logits, np.ascontiguousarray(point_logits), bias
@@ -145,9 +149,9 @@ def _sweep(
     counts: Floats,
     responsibilities: Floats,
     sizes: Floats,
-    size_power: float,
-    ps: float,
     scores: Floats,
+    word_weight: float,
+    size_power: float,
 ) -> float:
     """Moves the documents one at a time, and returns the sum of their logsumexp(s_i).
 
@@ -160,7 +164,7 @@ def _sweep(
     for row in range(len(counts)):
         for c in range(width):
             totals[c] += counts[row, c]
-    pseudo_size, power = np.float32(ps * n / k), np.float32(size_power)
+    pseudo_size, power = np.float32(_PSEUDO_SIZE_SHARE * n / k), np.float32(size_power)
     word_scores, move = np.zeros(width, np.float32), np.zeros(width, np.float32)
     result = 0.0
     for i in range(n):
@@ -174,7 +178,9 @@ def _sweep(
                 word_scores[c] += weight * _log(counts[word, c] - weight * own[c])
         last_member = False
         for c in range(k):
-            score[c] += word_scores[c] - length * _log(np.float32(totals[c]) - length * own[c])
+            score[c] += np.float32(word_weight) * (
+                word_scores[c] - length * _log(np.float32(totals[c]) - length * own[c])
+            )
             score[c] += power * _log((sizes[c] - own[c] + pseudo_size) / np.float32(n))
             last_member |= sizes[c] - own[c] < min(own[c], np.float32(0.5))
         result += _sparse_softmax(score, move)

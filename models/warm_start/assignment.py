@@ -1,0 +1,64 @@
+"""Turns a clustering into the mixture that has the last word on every document, old or new."""
+
+import numpy as np
+from scipy.special import softmax
+
+from models.arrays import Floats, Mask
+from models.warm_start.mixture import Mixture, Projection
+from models.warm_start.seeding import centres_of, spherical_k_means
+from models.warm_start.sweeps import Clustering, Evidence, linear_form
+
+# The score takes a document's words as independent, and so is surer than it has reason to be.
+_CONFIDENCE_SCALE = 0.5
+_BLOCK_ROWS = 8192
+
+
+def mixture_of(projection: Projection, evidence: Evidence, clustering: Clustering) -> Mixture:
+    """The mixture that scores documents as the clustering would score new ones."""
+    word_logits, point_logits, bias = linear_form(evidence, clustering)
+    for logits in (word_logits, point_logits, bias):
+        logits *= _CONFIDENCE_SCALE
+    return Mixture(**vars(projection), word_logits=word_logits, point_logits=point_logits, bias=bias)
+
+
+def assign(mixture: Mixture, evidence: Evidence) -> Floats:
+    """Responsibilities, (n, k) float32."""
+    responsibilities = np.empty((len(evidence.points), len(mixture.bias)), np.float32)
+    for first in range(0, len(responsibilities), _BLOCK_ROWS):
+        rows = slice(first, first + _BLOCK_ROWS)
+        responsibilities[rows] = softmax(
+            mixture.projected_scores(evidence.weights[rows], evidence.points[rows]), axis=1
+        )
+    return responsibilities
+
+
+def first_complete(
+    projection: Projection, evidence: Evidence, clusterings: list[Clustering], k: int, rng: np.random.Generator
+) -> tuple[Mixture, Floats]:
+    """The mixture of the first clustering that leaves none of k clusters empty, and its responsibilities (n, k).
+
+    With k near the number of distinct documents there may be none, since a cluster of one has no evidence but that
+    document. K-means then fills as many clusters as the documents allow.
+    """
+    for clustering in clusterings:
+        mixture = mixture_of(projection, evidence, clustering)
+        responsibilities = assign(mixture, evidence)
+        if _in_use(responsibilities).sum() == k:
+            return mixture, responsibilities
+    centres = centres_of(evidence.points, spherical_k_means(evidence.points, k, rng))
+    in_use = _in_use(assign(_nearest_centre(projection, evidence, centres), evidence))
+    mixture = _nearest_centre(projection, evidence, centres[in_use])
+    return mixture, assign(mixture, evidence)
+
+
+def _nearest_centre(projection: Projection, evidence: Evidence, centres: Floats) -> Mixture:
+    return Mixture(
+        **vars(projection),
+        word_logits=np.zeros((len(projection.relevance), len(centres)), np.float32),
+        point_logits=np.ascontiguousarray(evidence.pull * centres.T),
+        bias=np.zeros(len(centres)),
+    )
+
+
+def _in_use(responsibilities: Floats) -> Mask:
+    return np.bincount(responsibilities.argmax(axis=1), minlength=responsibilities.shape[1]) > 0
