@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -69,7 +70,17 @@ class Decoder(nn.Module):
 
     def forward(self, latent: Tensor) -> Tensor:
         """Logits, (documents, decoded terms)."""
-        return torch.addmm(self.bias, self.normalise(latent), self.topics)
+        normalised = self.normalise(latent)
+        # Most of a step's time goes here, and training does not need the precision.
+        with torch.autocast(latent.device.type, torch.bfloat16, self.training and _has_fast_bfloat16(latent.device)):
+            return torch.addmm(self.bias, normalised, self.topics)
+
+
+@cache
+def _has_fast_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def to_numpy(tensor: Tensor) -> Floats:
