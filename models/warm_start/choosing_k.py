@@ -1,48 +1,70 @@
-"""Chooses the number of clusters from one descent through all of them."""
+"""Chooses the number of clusters from one descent through all of them.
+
+The leave-one-out score keeps rising with k on any large corpus, as there is always a finer subject to find. What marks
+a good k is that it has gained much, with few clusters, and that more would add little.
+"""
+
+from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
 
-from models.arrays import Floats
-from models.warm_start.merging import merge_down, scatter
-from models.warm_start.sweeps import Evidence, refine
+from models.arrays import Floats, Integers
+from models.warm_start.merging import merge, scatter
+from models.warm_start.sweeps import Clustering, Evidence, refine
 
-_MOST_CLUSTERS = 128
-_FEWEST_DOCUMENTS_PER_CLUSTER = 3
-_STEP = 0.88
-_SIMPLICITY = 0.5
-
-
-def score_each_k(evidence: Evidence, rng: np.random.Generator) -> dict[int, float]:
-    """The score of each k tried, from 2 up; the best has 1."""
-    ks, gains = _gain_curve(evidence, rng)
-    scores = bend_scores(ks, gains)
-    return {int(k): float(score) for k, score in zip(ks[1:], scores / (scores.max(initial=0) or 1), strict=False)} or {
-        2: 1.0
-    }
+_FIRST_K = 128
+_MERGED_PER_STEP = 1 / 12
+_SIZE_POWER = 1
+"""With this prior, cutting a cluster in two at random gains nothing."""
+_COST_OF_K = 0.4
+_LOOK_AHEAD = 1.5
+_LEAST_LOOK_AHEAD = 1.25
+_LEAST_GAIN = 1e-3
 
 
-def bend_scores(ks: Floats, gains: Floats) -> Floats:
-    """Rates the ks after the first, which is 1, from what their mixtures gain over a single cluster."""
-    log_ks = np.log(ks)
-    middle, gain = log_ks[1:-1], np.maximum(gains[1:-1], 0)
+def score_each_k(evidence: Evidence, rng: np.random.Generator, pool: Executor) -> dict[int, float]:
+    """The score of each k tried, up to about 100. The best has 1."""
+    ks, curves = _gain_curves(evidence, rng, pool)
+    rated = (ks > 1) & (ks * _LEAST_LOOK_AHEAD <= ks[-1])
+    telling = [bend_scores(ks, gains)[rated] for gains in curves if gains.max() > _LEAST_GAIN]
+    if not (rated.any() and telling):
+        return {min(2, int(ks[-1])): 1.0}
+    scores = np.exp(np.log(telling).mean(axis=0))
+    return dict(zip(ks[rated].tolist(), (scores / scores.max()).tolist(), strict=True))
 
-    def slope(other: Floats) -> Floats:
-        return np.maximum((np.interp(other, log_ks, gains) - gain) / (other - middle), 1e-6)
 
-    before, after = slope(middle - np.log(2)), slope(np.minimum(middle + np.log(2), log_ks[-1]))
-    scores: Floats = gain / ks[1:-1] ** _SIMPLICITY * before / (before + after)
+def bend_scores(ks: Integers, gains: Floats) -> Floats:
+    """Rates each of the ascending ks from what its mixture gains over a single cluster."""
+    log_ks, gains = np.log(ks), np.maximum(gains, _LEAST_GAIN)
+    ahead = np.minimum(log_ks + np.log(_LOOK_AHEAD), log_ks[-1])
+    slope_ahead = np.maximum(np.interp(ahead, log_ks, gains) - gains, 0) / np.maximum(ahead - log_ks, 1e-9)
+    share_of_slope_so_far = slope_ahead * log_ks / gains
+    scores: Floats = gains / ks**_COST_OF_K / (1 + share_of_slope_so_far)
     return scores
 
 
-def _gain_curve(evidence: Evidence, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    n = len(evidence.points)
-    most = min(_MOST_CLUSTERS, max(2, n // _FEWEST_DOCUMENTS_PER_CLUSTER))
-    clustering = scatter(evidence, evidence.points, most, 1, rng)
-    scores = {}
+def _gain_curves(evidence: Evidence, rng: np.random.Generator, pool: Executor) -> tuple[Integers, list[Floats]]:
+    """The ks from 1 up, and their gains over k = 1 by all of the evidence and by the words alone.
+
+    The points mark the few broadest subjects most strongly, and the words are the better witness to narrow ones.
+    """
+    words_alone = replace(evidence, pull=0)
+
+    def word_score(clustering: Clustering) -> float:
+        return refine(words_alone, clustering.responsibilities, _SIZE_POWER, 1).score
+
+    clustering = scatter(evidence, evidence.points, min(_FIRST_K, max(2, len(evidence.points) // 2)), _SIZE_POWER, rng)
+    steps = []
     while clustering.k > 1:
-        scores[clustering.k] = clustering.score
-        clustering = merge_down(evidence, clustering, min(clustering.k - 1, round(_STEP * clustering.k)))
-    words_alone = refine(Evidence(evidence.weights, evidence.points, 0), clustering.responsibilities, 1, 1)
-    scores[1] = words_alone.score + evidence.pull * float(np.linalg.norm(evidence.points.mean(axis=0)))
-    ks = np.array(sorted(scores))
-    return ks, np.array([scores[k] - scores[1] for k in ks])
+        steps.append((clustering.k, clustering.score, pool.submit(word_score, clustering)))
+        clustering = merge(evidence, clustering, max(1, int(_MERGED_PER_STEP * clustering.k)))
+    # Leaving a point out of a centre near zero gives a cosine of -1, so a single cluster's cosine is taken plainly.
+    base_by_words = word_score(clustering)
+    base = base_by_words + evidence.pull * float(np.linalg.norm(evidence.points.mean(axis=0)))
+    rising = [
+        (1, 0.0, 0.0),
+        *((k, score - base, by_words.result() - base_by_words) for k, score, by_words in steps[::-1]),
+    ]
+    ks, *curves = map(np.array, zip(*rising, strict=True))
+    return ks, curves

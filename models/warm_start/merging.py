@@ -25,12 +25,16 @@ def scatter(evidence: Evidence, points: Floats, k: int, size_power: float, rng: 
 
 
 def merge_down(evidence: Evidence, clustering: Clustering, k: int) -> Clustering:
-    """Merges a share of the surplus clusters at a time, with sweeps between, until at most k are left."""
+    """Merges a share of the surplus clusters at a time until at most k are left."""
     while clustering.k > k:
-        groups = _cheapest_pairs(merge_costs(clustering), math.ceil(_MERGE_RATE * (clustering.k - k)))
-        merged = clustering.responsibilities @ membership(groups).toarray()
-        clustering = refine(evidence, merged, clustering.size_power, _SWEEPS_PER_MERGE)
+        clustering = merge(evidence, clustering, math.ceil(_MERGE_RATE * (clustering.k - k)))
     return clustering
+
+
+def merge(evidence: Evidence, clustering: Clustering, most: int) -> Clustering:
+    """Merges the cheapest pairs, at least one and at most `most`, and lets the documents settle."""
+    groups = membership(_cheapest_pairs(merge_costs(clustering), most)).toarray()
+    return refine(evidence, clustering.responsibilities @ groups, clustering.size_power, _SWEEPS_PER_MERGE)
 
 
 def merge_costs(clustering: Clustering) -> Floats:

@@ -47,7 +47,7 @@ def warm_start(
         plain = plain_evidence(projection, *sample)
         smoothed = smoothed_evidence(plain, graph)
         progress(0.25)
-        k_scores = score_each_k(smoothed, rng) if k is None else {}
+        k_scores = score_each_k(smoothed, rng, pool) if k is None else {}
         k = min(n, k or max(k_scores, key=k_scores.__getitem__))
         clusterings = best_clusterings(plain, smoothed, k, rng, pool, lambda done: progress(0.3 + 0.6 * done))
 

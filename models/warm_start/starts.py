@@ -23,7 +23,7 @@ _MOST_SURPLUS = 200
 _WARM_SWEEPS, _WARM_TEMPERATURE = 4, 2.0
 _LAST_SWEEPS = 3
 _WORK_BUDGET = 120_000_000
-"""Entries of the evidence, times k, times pairs of starts. Many documents and clusters leave little to luck, and get fewer starts."""
+"""Entries of the evidence, times k, times pairs of starts. A large search leaves little to luck."""
 
 
 @dataclass(frozen=True)
