@@ -1,13 +1,13 @@
 """The immutable result of training, and the one prediction that serves training and the API."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
 
-from models.algorithms.interface import Predictor
+from models.algorithms.interface import Prediction, Predictor
 from models.arrays import Floats, Integers, Mask
 from models.features import Features
 from models.featurizer import Featurizer
@@ -16,8 +16,6 @@ from models.resemblance import Resemblance
 UNASSIGNED = -1
 REASONS = (None, "empty_text", "no_content_words", "no_known_words")
 _ALTERNATIVES = 2
-# With no known word, only a vector that lies close to training documents is something to go on.
-_CLOSE_COSINE = 0.5
 _BLOCK = 8192
 
 
@@ -63,23 +61,23 @@ class Fit:
     resemblance: Resemblance
 
     def predict(self, texts: Sequence[str], vectors: Floats | None = None) -> Assignments:
-        return self.assign(texts, self.featurizer.transform(texts, vectors))
+        features = self.featurizer.transform(texts, vectors)
+        return self.assign(texts, features, predict_in_blocks(self.predictor, features))
 
-    def assign(self, texts: Sequence[str], features: Features) -> Assignments:
-        parts = [vars(self._assign_block(texts[rows], features[rows])) for rows in blocks(len(texts))]
+    def assign(self, texts: Sequence[str], features: Features, predictions: Iterable[Prediction]) -> Assignments:
+        blocks = zip(_blocks(len(texts)), predictions, strict=True)
+        parts = [vars(self._assign_block(texts[rows], features[rows], prediction)) for rows, prediction in blocks]
         return Assignments(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
-    def _assign_block(self, texts: Sequence[str], features: Features) -> Assignments:
-        prediction = self.predictor.predict(features)
+    def _assign_block(self, texts: Sequence[str], features: Features, prediction: Prediction) -> Assignments:
         probabilities = softmax(prediction.logits[:, self.columns], axis=1)
         ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, : 1 + _ALTERNATIVES]
         probabilities = np.take_along_axis(probabilities, ranked, axis=1)
         to_cluster = self.resemblance.to_cluster(features, ranked[:, 0])
-        to_corpus = self.resemblance.to_corpus(features, to_cluster)
-        fits = to_corpus >= self.resemblance.threshold
+        fits = self.resemblance.fits(features, to_cluster)
         has_content = features.content_words > 0
-        placed = features.has_terms | (has_content & fits & (to_corpus >= _CLOSE_COSINE))
-        placed |= self.featurizer.encoder == "provided"
+        # With no known word, only a vector that lies close to training documents is something to go on.
+        placed = features.has_terms | (has_content & fits) | (self.featurizer.encoder == "provided")
         is_blank = np.array([not text or text.isspace() for text in texts])
         return Assignments(
             components=np.where(placed[:, None], ranked, UNASSIGNED),
@@ -91,6 +89,10 @@ class Fit:
         )
 
 
-def blocks(count: int) -> list[slice]:
-    """Dense scores for a whole corpus would not fit in memory."""
+def predict_in_blocks(predictor: Predictor, features: Features) -> Iterator[Prediction]:
+    """A whole corpus's hidden layers would not fit in memory."""
+    return (predictor.predict(features[rows]) for rows in _blocks(len(features)))
+
+
+def _blocks(count: int) -> list[slice]:
     return [slice(start, start + _BLOCK) for start in range(0, count, _BLOCK)]

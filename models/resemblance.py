@@ -5,11 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from models.arrays import Floats, Integers, Sparse, membership, unit_rows
+from models.arrays import Floats, Integers, Mask, Sparse, membership, unit_rows
 from models.features import Features
 
 # The share of new texts from the corpus's own source that are to be called unlike it.
 UNLIKE_SHARE = 0.07
+# A text with fewer known words than this share has to be this close.
+_FEWEST_KNOWN, _CLOSE_COSINE = 0.2, 0.5
 _MOST_PROTOTYPES = 1536
 _DOCUMENTS_PER_PROTOTYPE = 4
 _PROTOTYPE_DOCUMENTS = 12_000
@@ -26,10 +28,10 @@ class Resemblance:
     threshold: float
 
     @classmethod
-    def fit(cls, features: Features, clusters: Integers, random: np.random.Generator) -> Self:
+    def fit(cls, features: Features, clusters: Integers, k: int, random: np.random.Generator) -> Self:
         """The threshold comes from scores that leave each document out, as a new text's would."""
         weights = features.weights[:, :_PROFILE_TERMS]
-        totals = (membership(clusters, clusters.max() + 1) @ weights).toarray()
+        totals = (membership(clusters, k) @ weights).toarray()
         profiles = np.ascontiguousarray(unit_rows(totals).T)
         prototypes: Floats
         scores: Floats
@@ -45,12 +47,12 @@ class Resemblance:
         """The cosine of each text's words to its cluster's, less for a text with many unknown words."""
         return _row_products(features.weights[:, :_PROFILE_TERMS], self.profiles, clusters) * _known_share(features)
 
-    def to_corpus(self, features: Features, to_cluster: Floats) -> Floats:
-        """What `threshold` applies to."""
-        if features.vectors is None:
-            return to_cluster
-        nearest: Floats = (features.vectors @ self.prototypes.T).max(axis=1)
-        return nearest
+    def fits(self, features: Features, to_cluster: Floats) -> Mask:
+        score = to_cluster if features.vectors is None else (features.vectors @ self.prototypes.T).max(axis=1)
+        # A tiny corpus's documents are so unlike each other that its threshold turns nothing away.
+        is_foreign = features.counts.sum(axis=1) < _FEWEST_KNOWN * features.content_words
+        fits: Mask = score >= np.where(is_foreign, max(self.threshold, _CLOSE_COSINE), self.threshold)
+        return fits
 
 
 def _prototypes(vectors: Floats) -> tuple[Floats, Floats]:

@@ -33,7 +33,7 @@ class Predictor(Protocol):
 @dataclass(frozen=True)
 class Task:
     features: Features
-    """Distinct documents, each with something to go on."""
+    """Documents that each have something to go on."""
     k: int | None
     """None leaves the choice to the algorithm."""
     seed: int

@@ -78,8 +78,7 @@ class Wording:
         is_new = (terms >= 0) & (terms != self._terms[starts]) & (terms != self._terms[starts + length - 1])
         neighbours = np.where(is_new, terms, -1 - codes)
         starts = starts[neighbours == self._commonest(neighbours[is_new | is_particle])]
-        starts -= offset < 0
-        return starts
+        return np.array(starts + min(offset, 0))
 
     def _document_count(self, starts: Integers) -> int:
         return len(np.unique(self._documents[starts]))

@@ -37,7 +37,7 @@ class Analyzer:
     stop_words: dict[str, list[str]]
     """By language, the commonest language first. Kept here so that a saved model never depends on a library's list."""
     ignored_stems: list[str]
-    """The user's own stop words, which stand for all of their forms."""
+    """The user's own stop words, in all of their forms, and the words of a template that all documents share."""
 
     @classmethod
     def for_corpus(cls, texts: Sequence[str], language: str = "auto", own_stop_words: Sequence[str] = ()) -> Self:

@@ -1,8 +1,9 @@
 """The terms that a model knows, and a text's counts and weights over them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,8 @@ from models.text.analyzer import Analyzer, WordCounts
 
 _MOST_TERMS = 100_000
 _SMALL_CORPUS = 100
+# The usual cut is at half, but one subject can be more than half of a support desk's tickets.
+_TEMPLATE_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -47,18 +50,20 @@ class Vocabulary:
             )
         counts = _stack(blocks, len(column_of))
         frequency = np.bincount(counts.indices, minlength=len(column_of))
-        with_words = np.count_nonzero(np.diff(counts.indptr))
+        with_words = int(np.count_nonzero(np.diff(counts.indptr)))
+        is_template, is_term = _sort_out(counts, frequency, with_words)
         terms = (
             pl.DataFrame({"stem": pl.Series(list(column_of), dtype=pl.String), "frequency": frequency})
             .with_row_index("column")
-            .filter(pl.Series(_worth_keeping(frequency, int(with_words))))
+            .filter(pl.Series(is_term))
             .sort("frequency", "stem", descending=[True, False])
             .head(_MOST_TERMS)
         )
+        analyzer = replace(analyzer, ignored_stems=sorted([*analyzer.ignored_stems, *compress(column_of, is_template)]))
         kept = terms["column"].to_numpy()
         idf = (1 + np.log((1 + with_words) / (1 + frequency[kept]))).astype(np.float32)
         vocabulary = cls(analyzer, terms["stem"].to_list(), _commonest_spellings(spellings, kept), idf)
-        return vocabulary, TermCounts(_sorted(counts[:, kept]), counts.sum(axis=1))
+        return vocabulary, TermCounts(_sorted(counts[:, kept]), counts @ (~is_template).astype(np.float32))
 
     def __len__(self) -> int:
         return len(self.stems)
@@ -85,15 +90,19 @@ class Vocabulary:
         return {stem: column for column, stem in enumerate(self.stems)}
 
 
-def _worth_keeping(frequency: Integers, documents: int) -> Mask:
-    """A word in one document links nothing, and a word in most of them separates nothing.
+def _sort_out(counts: Sparse, frequency: Integers, documents: int) -> tuple[Mask, Mask]:
+    """Which stems are a template that nearly all documents share, and which are terms.
 
-    A small corpus needs its rare words, and half of it may well be one subject.
+    A stem in one document links nothing, so only a small corpus keeps those. Either cut is taken back if it would leave
+    most documents empty: then those words are what the corpus is about.
     """
-    fewest = 1 if documents < _SMALL_CORPUS else 2
-    most = max(0.5 * documents, 0.8 * min(documents, _SMALL_CORPUS / 2))
-    worth = (frequency >= fewest) & (frequency <= most)
-    return worth if worth.any() else frequency > 0
+    none = np.zeros(len(frequency), bool)
+    shared, lone = frequency > _TEMPLATE_SHARE * documents, (frequency < 2) & (documents >= _SMALL_CORPUS)
+    for is_template, is_too_rare in (shared, lone), (none, lone):
+        is_term = ~is_template & ~is_too_rare
+        if 2 * np.count_nonzero(counts @ is_term.astype(np.float32)) >= documents:
+            return is_template, is_term
+    return none, ~none
 
 
 def _merge_columns(part: WordCounts, columns: Integers, width: int) -> Sparse:

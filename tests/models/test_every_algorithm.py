@@ -105,12 +105,26 @@ def test_a_corpus_of_only_such_texts_is_refused(fit, texts):
 
 
 def test_copies_share_a_cluster_and_examples_are_distinct(fit):
-    texts = TEXTS + TEXTS[:1] * 500
+    texts = TEXTS + TEXTS[:1] * 30
     training = fit(texts)
     assert accuracy(training) == 1
     assert set(training.assignments.component[len(TEXTS) :]) == {training.assignments.component[0]} == {0}
     for component in training.components:
         assert len({texts[row] for row in component.examples}) == 5
+
+
+@pytest.mark.parametrize("count", [300, 3000])
+@pytest.mark.parametrize("alert", ["Disk quota exceeded on host", "Disk quota exceeded on host {}"])
+def test_one_message_that_floods_the_corpus_gets_its_own_cluster(fit, alert, count):
+    training = fit([*TEXTS, *map(alert.format, range(count))], k=4)
+    assert accuracy(training, LABELS + ["alert"] * count) > 0.99
+    assert training.assignments.fits[len(TEXTS) :].mean() > 0.9
+    assert set(training.components[0].name.replace(",", "").split()) <= set(alert.lower().split())
+
+
+def test_auto_tells_a_few_much_copied_texts_apart(fit):
+    training = fit(["refund my invoice please", "app crashes at login", "parcel never arrived"] * 100, k="auto")
+    assert accuracy(training, list("abc") * 100) == 1
 
 
 @pytest.mark.parametrize("count", [6, 120])
@@ -164,6 +178,10 @@ def test_unknown_and_far_texts(fit):
     assert (predicted.component[0], reasons(predicted)[0]) == (-1, "no_known_words")
     assert (predicted.component[1] >= 0, predicted.fits[1]) == (True, False)
     assert predicted.fits[2:].mean() > 0.75
+
+
+def test_a_far_text_does_not_fit_a_tiny_corpus(fit):
+    assert not fit(TEXTS[:5]).fit.predict([f"pharaoh dynasty volcano geology lava magma {TEXTS[0].split()[1]}"]).fits[0]
 
 
 def test_one_seed_gives_one_result(fit):
