@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
+from fastapi.dependencies.models import Dependant
 
 from app.problems import ProblemError
 from store.database import Database
@@ -22,6 +23,21 @@ async def _wake(request: Request) -> Any:
 
 async def _workspace() -> int:
     return DEFAULT_WORKSPACE
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """`?k=5` or `?model_id=` would otherwise be ignored, and the answer be to another question."""
+    if request.query_params:
+        known = _query_names(request.scope["route"].dependant)
+        # Lists that are never paged let `limit` pass, and names such as `_` only defeat caches.
+        if unknown := [name for name in request.query_params if name not in (*known, "limit") and name[:1] != "_"]:
+            takes = ", ".join(known) or "no query parameters"
+            raise ProblemError("invalid_request", f"{unknown[0][:100]}: is not known here. This route takes {takes}.")
+
+
+def _query_names(dependant: Dependant) -> list[str]:
+    inherited = [name for dependency in dependant.dependencies for name in _query_names(dependency)]
+    return inherited + [parameter.alias for parameter in dependant.query_params]
 
 
 Store = Annotated[Database, Depends(_database)]

@@ -5,11 +5,15 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
-from app.results import Result
+from app.dependencies import found
+from app.results import ModelChoice, Result
+from store import corpora
 from store.database import Row
 
+_ROWS_AT_ONCE = 2000
 _ADDED = ("cluster", "cluster_name", "confidence", "fits")
 # Spreadsheets skip leading white space before they look for a formula.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -17,8 +21,12 @@ _NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)*")
 
 
 class ExportTable:
-    def __init__(self, result: Result, corpus: Row) -> None:
-        self._result = result
+    def __init__(self, chosen: ModelChoice) -> None:
+        with chosen.open() as result:
+            corpus_id = result.model.corpus_id
+            corpus = found(corpora.find(result.connection, chosen.workspace, corpus_id), "corpus", corpus_id)
+        self.model_id = result.model.id
+        self._chosen = replace(chosen, model_id=self.model_id)
         self._columns: list[str] = corpus.layout["columns"]
         reading = corpus.reading or {}
         # A file's own label or time column is among the user's columns, exactly as it was written.
@@ -31,12 +39,23 @@ class ExportTable:
         self.header = [*own, *_renamed(self._columns, taken={*own, *_ADDED}), *_ADDED]
 
     def batches(self) -> Iterator[list[list[Any]]]:
-        for rows in self._result.documents.stream():
-            yield [self._cells(row) for row in rows]
+        """Holds no connection while the client reads."""
+        after = -1
+        while True:
+            with self._chosen.open() as result:
+                rows = result.documents.in_order(after, _ROWS_AT_ONCE)
+                batch = [self._cells(result, row) for row in rows]
+            # Raises if the model was deleted meanwhile, which breaks the download off rather than cutting it short.
+            with self._chosen.open():
+                pass
+            yield batch
+            if len(rows) < _ROWS_AT_ONCE:
+                return
+            after = rows[-1].position
 
-    def _cells(self, row: Row) -> list[Any]:
+    def _cells(self, result: Result, row: Row) -> list[Any]:
         fields = [row.label if field == "label" else row.time and row.time.isoformat() for field in self._fields]
-        added = *self._result.cluster_of(row.component), row.confidence, bool(row.fits)
+        added = *result.cluster_of(row.component), row.confidence, bool(row.fits)
         return [row.id, row.text, *fields, *map(row.metadata.get, self._columns), *added]
 
 

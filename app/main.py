@@ -4,10 +4,11 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 from pydantic.json_schema import models_json_schema
 
+from app.dependencies import refuse_unknown_parameters
 from app.errors import handle_errors
 from app.guard import Access, Guard
 from app.problems import MEDIA_TYPE, Problem
@@ -27,6 +28,7 @@ def create_app(database: Database, wake: Callable[[], None], access: Access, lif
         version=version("shoal"),
         redoc_url=None,
         lifespan=lifespan,
+        dependencies=[Depends(refuse_unknown_parameters)],
         responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},

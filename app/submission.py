@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
 from fastapi import UploadFile
@@ -13,6 +13,8 @@ from starlette.datastructures import FormData
 
 from app.cleaning import clean_json, clean_text
 from app.problems import ProblemError
+from app.uploads.source import as_string
+from app.uploads.times import parse_time
 from app.uploads.upload import ColumnChoice, ReadReport, read_upload
 from models.options import TrainingOptions
 from store.records import NewDocument
@@ -42,34 +44,35 @@ class CorpusOptions(JobOptions):
     train: bool = Field(True, description="If false, the corpus is only stored.")
 
 
-def _digits(value: Any) -> Any:
-    return str(value) if type(value) is int else value
+def _as_name(value: Any) -> Any:
+    """Data frames write whole numbers as floats, and a missing value as NaN."""
+    return as_string(value) if isinstance(value, int | float) else value
 
 
 def _nan_as_null(value: Any) -> Any:
-    """Data frames write a missing value as NaN."""
     return clean_json(value) if isinstance(value, float) else value
+
+
+def _as_time(value: Any) -> datetime | None:
+    cell = _as_name(value)
+    if cell in (None, ""):
+        return None
+    if not isinstance(cell, str) or not (time := parse_time(cell.strip(), None)):
+        raise ValueError("must be a time such as 2026-12-31 or 2026-12-31T18:30:00Z")
+    return time
 
 
 class Document(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     text: Annotated[str | None, BeforeValidator(_nan_as_null)]
-    id: Annotated[str | None, BeforeValidator(_digits, str | int | None)] = None
-    label: Annotated[str | None, BeforeValidator(_digits), BeforeValidator(_nan_as_null, str | int | None)] = Field(
+    id: Annotated[str | None, BeforeValidator(_as_name, str | int | None)] = None
+    label: Annotated[str | None, BeforeValidator(_as_name, str | int | None)] = Field(
         None, description="The true class. It is used for scoring, and never reaches training."
     )
-    time: Annotated[datetime | None, BeforeValidator(_nan_as_null)] = Field(None, description="UTC unless it says.")
+    time: Annotated[datetime | None, BeforeValidator(_as_time)] = Field(None, description="UTC unless it says.")
     metadata: dict[str, Any] | None = None
     embedding: list[float] | None = Field(None, description='For `encoder: "provided"`.')
-
-    @field_validator("time")
-    @classmethod
-    def _in_utc(cls, time: datetime | None) -> datetime | None:
-        try:
-            return time and time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
-        except OverflowError:
-            raise ValueError("is outside the years 1 to 9999") from None
 
 
 class CorpusJson(CorpusOptions):

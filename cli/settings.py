@@ -1,10 +1,12 @@
 """Settings, from SHOAL_* variables."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from sqlalchemy import URL
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
 
 
 class Settings(BaseSettings):
@@ -22,9 +24,14 @@ class Settings(BaseSettings):
     @field_validator("database_url")
     @classmethod
     def _known_database(cls, url: SecretStr | None) -> SecretStr | None:
-        if url and not url.get_secret_value().startswith(("postgres", "sqlite:///")):
-            raise ValueError("must start with postgresql:// or sqlite:///")
-        return url
+        with suppress(ArgumentError, ValueError):
+            if url is None:
+                return None
+            address = make_url(url.get_secret_value())
+            is_file = address.get_backend_name() == "sqlite" and address.database not in (None, "", ":memory:")
+            if is_file or address.get_backend_name() in ("postgresql", "postgres"):
+                return url
+        raise ValueError("must be like postgresql://user:password@host:5432/name or sqlite:///file")
 
     def database_address(self) -> str:
         """Makes the data folder where the database is to be in it."""

@@ -93,6 +93,7 @@ def remove(database: Database, key: int) -> None:
             connection.execute(delete(t.documents).where(t.documents.c.corpus_key == key, piece))
     with database.write() as connection:
         connection.execute(delete(t.corpora).where(t.corpora.c.key == key))
+    database.erase_deleted()
 
 
 def _visible(workspace: int) -> Select[*tuple[Any, ...]]:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeAlias
@@ -13,6 +13,8 @@ from sqlalchemy import ColumnElement, Connection, Double, Table, create_engine, 
 
 Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
 _BUSY_SECONDS = 60
+# Without the last two, a connection across a broken network waits for hours.
+_POSTGRES_OPTIONS = {"client_encoding": "utf8", "connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 60_000}
 
 
 class Database:
@@ -33,7 +35,7 @@ class Database:
             self.engine = create_engine(
                 address.set(drivername="postgresql+psycopg"),
                 pool_pre_ping=True,
-                connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
+                connect_args=_POSTGRES_OPTIONS,
                 **options,
             )
 
@@ -47,6 +49,14 @@ class Database:
         """One transaction. Keep it short: SQLite has one writer, and a lease's renewal waits for it."""
         with self._writer, self.engine.connect() as connection, connection.execution_options(writes=True).begin():
             yield connection
+
+    def erase_deleted(self) -> None:
+        """SQLite overwrites deleted rows, but their old pages stay in its log until that is emptied."""
+        if self.engine.dialect.name == "sqlite":
+            with self._writer, closing(self.engine.raw_connection()) as connection:
+                # It holds up writers while it waits for readers. Later writes overwrite what a long read keeps.
+                for pragma in "busy_timeout=2000", "wal_checkpoint(TRUNCATE)", f"busy_timeout={1000 * _BUSY_SECONDS}":
+                    connection.cursor().execute(f"PRAGMA {pragma}")
 
 
 def clock(connection: Connection) -> ColumnElement[float]:

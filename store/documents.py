@@ -30,7 +30,7 @@ def _assigned(*columns: Any, every_document: bool = True) -> Select[*tuple[Any, 
 
 _HAS_ID = t.documents.c.id == bindparam("id")
 _BY_ID = _assigned().where(_HAS_ID)
-_WHOLE = _assigned(*_CONTENT).order_by(t.documents.c.position)
+_WHOLE = _assigned(*_CONTENT)
 _SNIPPETS = _assigned(_SNIPPET)
 _SNIPPETS_BY_POSITION = _SNIPPETS.where(t.documents.c.position.in_(bindparam("wanted", expanding=True)))
 _SNIPPETS_BY_ID = _SNIPPETS.where(t.documents.c.id.in_(bindparam("wanted", expanding=True)))
@@ -67,19 +67,16 @@ class AssignedDocuments:
         ]
 
     def in_order(self, after: int, limit: int) -> Sequence[Row]:
-        return self._all(_WHOLE.where(t.documents.c.position > after).limit(limit))
+        # Said of both tables, or a merge join would read the assignments from their start for every page.
+        joined = t.documents.outerjoin(t.assignments, _ITS_ASSIGNMENT & (t.assignments.c.position > after))
+        rows = select(*_WHOLE.selected_columns).select_from(joined).where(_IN_CORPUS, t.documents.c.position > after)
+        return self._all(rows.order_by(t.documents.c.position).limit(limit))
 
     def members(self, components: list[int], after: tuple[int, int], limit: int) -> Sequence[Row]:
         """The most typical first. `after` is a rank and a position."""
         order = t.assignments.c.rank, t.assignments.c.position
         rows = _assigned(*_CONTENT, every_document=False).where(t.assignments.c.component.in_(components))
         return self._all(rows.where(tuple_(*order) > after).order_by(*order).limit(limit))
-
-    def stream(self) -> Iterator[Sequence[Row]]:
-        """All of them in input order, from one snapshot."""
-        return self._connection.execute(
-            _WHOLE, self._scope, execution_options={"yield_per": _ROWS_AT_ONCE}
-        ).partitions()
 
     def _all(self, rows: Select[*tuple[Any, ...]], **values: Any) -> Sequence[Row]:
         return self._connection.execute(rows, self._scope | values).all()

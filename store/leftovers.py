@@ -17,6 +17,8 @@ def remove_unused_fits(database: Database) -> None:
         keys = fits.unused(connection)
     for key in keys:
         fits.remove(database, key)
+    if keys:
+        database.erase_deleted()
 
 
 def remove_abandoned_corpora(database: Database) -> None:

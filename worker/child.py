@@ -37,7 +37,6 @@ def main() -> None:
     from models.training import warm_up
 
     warm_up()
-    _send(reports, {"ready": True})
     while True:
         outcome = _attempt(database, claims.get(), reports)
         outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < _MOST_IDLE_BYTES

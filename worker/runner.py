@@ -27,21 +27,22 @@ class Runner:
         try:
             while not self.stopping.is_set() and self.run_next_job():
                 pass
-        except SQLAlchemyError as error:
-            _logger.warning("The database cannot be reached (%s). Jobs wait.", type(error).__name__)
+        except Exception as error:  # The sweeper wakes the worker again for as long as a job waits.
+            _logger.warning("No job can be run just now (%s).", type(error).__name__)
 
     def run_next_job(self) -> bool:
         """False if there was none."""
+        if not self._trainer.is_alive:
+            self._trainer.kill()
+            self._trainer = Trainer(self._database.url)
         with self._database.write() as connection:
             claim = jobs.claim_next(connection, self._lease_seconds)
         if claim is None:
             return False
-        if not self._trainer.is_alive:
-            self._replace_trainer()
         self._trainer.start(claim)
         outcome = self._watch(claim)
         if outcome is None or not outcome["reusable"]:
-            self._replace_trainer()
+            self._trainer.kill()
         # Each of these does nothing if the job has ended or passed to another attempt.
         with self._database.write() as connection:
             if outcome is None or (outcome["error"] and self.stopping.is_set()):
@@ -70,8 +71,3 @@ class Runner:
         except SQLAlchemyError:
             # Training needs no database, and the sweeper allows a full lease after an outage.
             return True
-
-    def _replace_trainer(self) -> None:
-        self._trainer.kill()
-        if not self.stopping.is_set():
-            self._trainer = Trainer(self._database.url)

@@ -28,7 +28,6 @@ _ENVIRONMENT = {
 class Trainer:
     def __init__(self, database_url: str) -> None:
         self.progress = ("starting", 0.0)
-        self.is_ready = False
         self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
         self._process = subprocess.Popen(
             # -P keeps a folder named models or store in the working directory from being imported.
@@ -75,10 +74,9 @@ class Trainer:
         assert self._process.stdout
         with self._process.stdout as lines:
             for report in (json.loads(line) for line in lines if line.endswith("\n")):
-                self.is_ready = True
                 if "progress" in report:
                     self.progress = tuple(report["progress"])
-                elif "outcome" in report:
+                else:
                     self._outcomes.put(report["outcome"])
         self._outcomes.put(Outcome(refusal=None, error=_cause_of_death(self._process.wait()), reusable=False))
 

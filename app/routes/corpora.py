@@ -11,7 +11,7 @@ from app.dependencies import Store, Wake, Workspace, found
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.problems import ProblemError
 from app.results import Cache
-from app.routes.jobs import Job
+from app.routes.jobs import ACCEPTED, Job
 from app.submission import LONGEST_NAME, Submission, from_form, from_json
 from app.uploads.upload import ReadReport
 from store import corpora, jobs, models
@@ -51,7 +51,7 @@ class CorpusChange(BaseModel):
 @router.post(
     "",
     status_code=202,
-    responses={201: {"model": CreatedCorpus, "description": "Stored without training."}},
+    responses={201: {"model": CreatedCorpus, "description": "Stored without training."}, 202: ACCEPTED},
     # FastAPI can describe only one body for a route, so the two are read and described by hand.
     openapi_extra={
         "requestBody": {

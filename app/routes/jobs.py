@@ -12,6 +12,7 @@ from store import corpora, jobs
 from store.database import Row
 
 router = APIRouter(tags=["jobs"])
+ACCEPTED = {"headers": {"Location": {"description": "The job's path.", "schema": {"type": "string"}}}}
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
@@ -56,7 +57,7 @@ class JobPage(Page[Job]):
     pass
 
 
-@router.post("/corpora/{corpus_id}/jobs", status_code=202)
+@router.post("/corpora/{corpus_id}/jobs", status_code=202, responses={202: ACCEPTED})
 def create_job(
     corpus_id: str,
     response: Response,

@@ -1,5 +1,6 @@
 """What the service says about itself."""
 
+import asyncio
 from typing import Any, Literal
 
 from fastapi import APIRouter
@@ -8,10 +9,12 @@ from pydantic import BaseModel, Field
 
 from app.dependencies import Store
 from app.paging import Page
+from app.problems import ProblemError
 from models.algorithms.registry import ALGORITHMS
 from store import jobs
 
 router = APIRouter(tags=["service"])
+_HEALTH_SECONDS = 3
 
 
 class Health(BaseModel):
@@ -30,10 +33,18 @@ class AlgorithmPage(Page[Algorithm]):
 
 
 @router.get("/health")
-def get_health(database: Store) -> Health:
+async def get_health(database: Store) -> Health:
     """200 when the service can take and answer requests, else 503 with the reason."""
-    with database.read() as connection:
-        jobs.any_queued(connection)
+
+    def ask() -> None:
+        with database.read() as connection:
+            jobs.any_queued(connection)
+
+    try:
+        # On asyncio's threads, since a frozen database holds up all of FastAPI's.
+        await asyncio.wait_for(asyncio.to_thread(ask), _HEALTH_SECONDS)
+    except TimeoutError:
+        raise ProblemError("database_unavailable", f"The database gave no answer in {_HEALTH_SECONDS} s.") from None
     return Health(status="ok")
 
 

@@ -23,6 +23,7 @@ def run(*command, **settings):
         (["serve", "--host", "0.0.0.0"], {}, "Set SHOAL_API_KEY"),
         (["serve", "--host", ""], {"api_key": ""}, "Set SHOAL_API_KEY"),
         (["serve"], {"database_url": "mysql://shoal:secret@127.0.0.1/x"}, "SHOAL_DATABASE_URL"),
+        (["serve"], {"database_url": "postgresql://shoal:secret@127.0.0.1:port/x"}, "SHOAL_DATABASE_URL"),
         (["worker"], {}, "Set SHOAL_BROKER_URL"),
     ],
 )

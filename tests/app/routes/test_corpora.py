@@ -37,7 +37,7 @@ def nested(depth):
         (TEXTS, "invalid_request", ["documents"]),
         ({"documents": [*TEXTS, 7]}, "invalid_request", ["documents.12"]),
         ({"documents": [*TEXTS, {"body": "x"}]}, "invalid_request", ["documents.12.text"]),
-        ({"documents": [*TEXTS, {"text": "x", "time": "soon"}]}, "invalid_request", ["documents.12.time"]),
+        ({"documents": [*TEXTS, {"text": "x", "time": "2026"}]}, "invalid_request", ["documents.12.time"]),
         ({"documents": [*TEXTS, {"text": "x", "time": "0001-01-01T00:00+05:00"}]}, "invalid_request", ["time"]),
         ({"documents": [{"id": 4, "text": "x"}, "y", {"id": "4", "text": "z"}]}, "duplicate_id", ["'4'", "1", "3"]),
         ({"documents": [*TEXTS, {"id": "a\0", "text": "x"}]}, "invalid_document", ["13", "NUL"]),
@@ -98,6 +98,32 @@ def test_what_no_database_can_store_is_cleaned_alike_on_both(service):
         "/predict", content=json.dumps({"texts": [odd["text"], None]}), headers={"Content-Type": "application/json"}
     )
     assert [item["cluster"] for item in checked(predicted)["items"]] == [stored["cluster"], None]
+
+
+def test_values_as_data_frames_write_them(service):
+    given = [(1.0, "20260105"), (True, 1767571200000), (float("nan"), "")]
+    service.finished(
+        checked(
+            post_raw(
+                service,
+                QUICK
+                | {
+                    "documents": [
+                        {"id": row + 1.0, "text": TEXTS[row], "label": label, "time": time}
+                        for row, (label, time) in enumerate(given)
+                    ]
+                },
+            )
+        )["job"]
+    )
+    stored = [(item["id"], item["label"], item["time"]) for item in service.get("/documents")["items"]]
+    assert stored == [("1", "1", "2026-01-05T00:00:00Z"), ("2", "true", "2026-01-05T00:00:00Z"), ("3", None, None)]
+
+
+def test_a_deleted_corpus_leaves_no_text_in_the_data_folder(service):
+    service.train([f"{text} zanzibarish" for text in TEXTS], **QUICK)
+    service.clear()
+    assert not any(b"zanzibarish" in file.read_bytes() for file in service.settings["data_dir"].glob("*"))
 
 
 def test_generated_ids_step_around_the_users_own(service):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import numpy as np
@@ -61,6 +62,7 @@ def test_every_mistake_is_a_problem(service):
         ("/clusters/%00", 400, "malformed_request"),
         ("/clusters/d1%0A", 400, "malformed_request"),
         ("/documents?id=%00", 400, "malformed_request"),
+        ("/topics?model_id=x", 422, "invalid_request"),
         ("/topics?top=0", 422, "invalid_request"),
         ("/topics?by=dimension", 422, "not_supported"),
         ("/export?format=pdf", 422, "invalid_request"),
@@ -120,3 +122,14 @@ def test_the_service_describes_itself(service):
     references = {part.partition('"')[0] for part in json.dumps(document).split("#/components/schemas/")[1:]}
     assert references == document["components"]["schemas"].keys()
     assert "https://" not in service.http.get("/docs").text
+
+
+def test_a_long_export_is_whole_and_many_at_once_all_finish(service):
+    service.train(subject_documents(4000), **QUICK)
+    assert [json.loads(line)["id"] for line in service.http.get("/export").text.splitlines()] == [
+        f"d{row}" for row in range(4000)
+    ]
+    service.clear()
+    service.train(subject_documents(300), **QUICK)
+    with ThreadPoolExecutor(100) as pool:
+        assert set(pool.map(lambda _: service.http.get("/export").text.count("\n"), range(100))) == {300}
