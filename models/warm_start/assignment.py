@@ -9,7 +9,7 @@ from models.warm_start.seeding import centres_of, spherical_k_means
 from models.warm_start.sweeps import Clustering, Evidence, linear_form
 
 # The score takes a document's words as independent, and so is surer than it has reason to be.
-_CONFIDENCE_SCALE = 0.5
+_CONFIDENCE_SCALE = 0.4
 _BLOCK_ROWS = 8192
 
 

@@ -25,8 +25,9 @@ _LEAST_GAIN = 1e-3
 
 def score_each_k(evidence: Evidence, rng: np.random.Generator, pool: Executor) -> dict[int, float]:
     """The score of each k tried, up to about 100. The best has 1."""
-    ks, curves = _gain_curves(evidence, rng, pool)
-    rated = (ks > 1) & (ks * _LEAST_LOOK_AHEAD <= ks[-1])
+    first_k = min(_FIRST_K, max(2, len(evidence.points) // 2))
+    ks, curves = _gain_curves(evidence, scatter(evidence, evidence.points, first_k, _SIZE_POWER, rng), pool)
+    rated = (ks > 1) & (ks * _LEAST_LOOK_AHEAD <= first_k)
     telling = [bend_scores(ks, gains)[rated] for gains in curves if gains.max() > _LEAST_GAIN]
     if not (rated.any() and telling):
         return {min(2, int(ks[-1])): 1.0}
@@ -44,8 +45,8 @@ def bend_scores(ks: Integers, gains: Floats) -> Floats:
     return scores
 
 
-def _gain_curves(evidence: Evidence, rng: np.random.Generator, pool: Executor) -> tuple[Integers, list[Floats]]:
-    """The ks from 1 up, and their gains over k = 1 by all of the evidence and by the words alone.
+def _gain_curves(evidence: Evidence, clustering: Clustering, pool: Executor) -> tuple[Integers, list[Floats]]:
+    """The ks from 1 to the clustering's, and their gains over k = 1 by all of the evidence and by the words alone.
 
     The points mark the few broadest subjects most strongly, and the words are the better witness to narrow ones.
     """
@@ -54,7 +55,6 @@ def _gain_curves(evidence: Evidence, rng: np.random.Generator, pool: Executor) -
     def word_score(clustering: Clustering) -> float:
         return refine(words_alone, clustering.responsibilities, _SIZE_POWER, 1).score
 
-    clustering = scatter(evidence, evidence.points, min(_FIRST_K, max(2, len(evidence.points) // 2)), _SIZE_POWER, rng)
     steps = []
     while clustering.k > 1:
         steps.append((clustering.k, clustering.score, pool.submit(word_score, clustering)))

@@ -33,7 +33,7 @@ def merge_down(evidence: Evidence, clustering: Clustering, k: int) -> Clustering
 
 def merge(evidence: Evidence, clustering: Clustering, most: int) -> Clustering:
     """Merges the cheapest pairs, at least one and at most `most`, and lets the documents settle."""
-    groups = membership(_cheapest_pairs(merge_costs(clustering), most)).toarray()
+    groups = membership(_cheapest_pairs(clustering, most)).toarray()
     return refine(evidence, clustering.responsibilities @ groups, clustering.size_power, _SWEEPS_PER_MERGE)
 
 
@@ -53,11 +53,15 @@ def merge_costs(clustering: Clustering) -> Floats:
     return costs
 
 
-def _cheapest_pairs(costs: Floats, most: int) -> Integers:
+def _cheapest_pairs(clustering: Clustering, most: int) -> Integers:
     """New labels (k,) that join up to `most` clusters to their cheapest partners, with no cluster in two pairs."""
+    costs = merge_costs(clustering)
     groups, partners = np.arange(len(costs)), costs.argmin(axis=1)
+    # Deserted clusters go first, or the credit for size would merge real ones and leave these to make up the number.
+    queue = np.lexsort((costs.min(axis=1), ~clustering.deserted))
     paired: set[int] = set()
-    for cluster in np.argsort(costs.min(axis=1), kind="stable"):
+    # A cluster whose partner is taken waits for the next round; no far costlier pair takes its turn.
+    for cluster in queue[: 2 * most]:
         if len(paired) < 2 * most and paired.isdisjoint((cluster, partners[cluster])):
             paired.update((cluster, partners[cluster]))
             groups[cluster] = partners[cluster]

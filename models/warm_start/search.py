@@ -32,12 +32,19 @@ class WarmStart:
 
 
 def warm_start(
-    weights: Sparse, vectors: Floats | None, k: int | None, seed: int, progress: Callable[[float], None]
+    weights: Sparse,
+    vectors: Floats | None,
+    k: int | None,
+    seed: int,
+    progress: Callable[[float], None],
+    *,
+    quick: bool = False,
 ) -> WarmStart:
     """Clusters documents given as TF-IDF rows (n, V) of unit length and, optionally, centred unit vectors (n, e).
 
     With k None it chooses k. There are fewer than k clusters only where fewer than k documents can be told apart.
     `progress` is called from this thread with the share of the work done, and may raise to stop it.
+    `quick` makes two searches instead of up to six.
     """
     rng = np.random.default_rng(seed)
     n = weights.shape[0]
@@ -49,7 +56,7 @@ def warm_start(
         progress(0.25)
         k_scores = score_each_k(smoothed, rng, pool) if k is None else {}
         k = min(n, k or max(k_scores, key=k_scores.__getitem__))
-        clusterings = best_clusterings(plain, smoothed, k, rng, pool, lambda done: progress(0.3 + 0.6 * done))
+        clusterings = best_clusterings(plain, smoothed, k, quick, rng, pool, lambda done: progress(0.3 + 0.6 * done))
 
     everything = plain
     if len(plain.points) < n:

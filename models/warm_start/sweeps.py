@@ -13,8 +13,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import entr
 
-from models.arrays import Floats, Integers, Sparse
+from models.arrays import Floats, Integers, Mask, Sparse
 from models.warm_start.kernel import kernel
 from models.warm_start.space import unit_rows
 
@@ -59,15 +60,24 @@ class Clustering:
     def k(self) -> int:
         return int(self.responsibilities.shape[1])
 
-    @property
+    @cached_property
     def sizes(self) -> Floats:
         """(k,)."""
         sizes: Floats = self.responsibilities.sum(axis=0, dtype=np.float64)
         return sizes
 
+    @property
+    def deserted(self) -> Mask:
+        """(k,) the clusters that hold little more than their last member."""
+        return self.sizes < 2
+
 
 def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int, temperature: float = 1) -> Clustering:
-    """Sweeps over the documents, from the responsibilities `start` (n, k). The temperature divides their evidence."""
+    """Sweeps over the documents, from the responsibilities `start` (n, k). The temperature divides their evidence.
+
+    A size power over 1 would drain the small clusters, so the excess moves no document and only counts in the score.
+    """
+    moving_power = float(min(size_power, 1))
     weights, points, k = evidence.weights, evidence.points, start.shape[1]
     # Idle clusters pad the rows to whole vector registers.
     responsibilities = np.zeros((len(start), -(-k // _LANES) * _LANES), np.float32)
@@ -89,9 +99,15 @@ def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int, te
             sizes,
             scores,
             _WORD_WEIGHT / temperature,
-            float(size_power),
+            moving_power,
         )
-    return Clustering(responsibilities[:, :k], responsibilities[:, :k].T @ scores, total / len(start), size_power)
+    score = total / len(start) - (size_power - moving_power) * size_entropy(sizes)
+    return Clustering(responsibilities[:, :k], responsibilities[:, :k].T @ scores, score, size_power)
+
+
+def size_entropy(sizes: Floats) -> float:
+    """The entropy, in nats, of the clusters' shares."""
+    return float(entr(np.maximum(sizes, 0) / sizes.sum()).sum())
 
 
 def linear_form(evidence: Evidence, clustering: Clustering) -> tuple[Floats, Floats, Floats]:
