@@ -17,7 +17,7 @@ _FIRST_K = 128
 _MERGED_PER_STEP = 1 / 12
 _SIZE_POWER = 1
 """With this prior, cutting a cluster in two at random gains nothing."""
-_COST_OF_K = 0.4
+_COST_OF_K = 0.42
 _LOOK_AHEAD = 1.5
 _LEAST_LOOK_AHEAD = 1.25
 _LEAST_GAIN = 1e-3

@@ -21,7 +21,7 @@ _CHANCE_UNEVENNESS = 0.03
 """Times ln k, about the most that the uneven prior makes of subjects of equal size."""
 _NATS_PER_UNEVENNESS = 2
 _MOST_SURPLUS = 200
-_WARM_SWEEPS, _WARM_TEMPERATURE = 6, 2.5
+_WARM_SWEEPS, _WARM_TEMPERATURE = 7, 2.0
 _LAST_SWEEPS = 4
 _WORK_BUDGET = 200_000_000
 """Entries of the evidence, times k, times pairs of starts. A large search leaves little to luck."""
