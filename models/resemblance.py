@@ -12,6 +12,8 @@ from models.features import Features
 UNLIKE_SHARE = 0.07
 # A text with fewer known words than this share has to be this close.
 _FEWEST_KNOWN, _CLOSE_COSINE = 0.2, 0.5
+# A text whose words are this close to its cluster's always fits: among near copies, even the last 7% are alike.
+_NEAR_COPY = 0.9
 _MOST_PROTOTYPES = 1536
 _DOCUMENTS_PER_PROTOTYPE = 4
 _PROTOTYPE_DOCUMENTS = 12_000
@@ -52,7 +54,7 @@ class Resemblance:
         # A tiny corpus's documents are so unlike each other that its threshold turns nothing away.
         is_foreign = features.counts.sum(axis=1) < _FEWEST_KNOWN * features.content_words
         fits: Mask = score >= np.where(is_foreign, max(self.threshold, _CLOSE_COSINE), self.threshold)
-        return fits
+        return fits | (to_cluster >= _NEAR_COPY)
 
 
 def _prototypes(vectors: Floats) -> tuple[Floats, Floats]:

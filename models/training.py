@@ -89,7 +89,7 @@ def _shortfalls(k: int | str, clusters: Integers) -> Iterator[str]:
         yield f"{unassigned} of {len(clusters)} documents have no words to go on, and so no cluster."
 
 
-def _order_by_size(sizes: Floats) -> tuple[Integers, Integers]:
+def _order_by_size(sizes: Floats | Integers) -> tuple[Integers, Integers]:
     """The columns in use, the largest first, and each column's place among them."""
     order = np.argsort(-sizes, kind="stable")
     return order[: np.count_nonzero(sizes)], np.argsort(order)
