@@ -11,6 +11,7 @@ from models.warm_start.sweeps import Clustering, Evidence, linear_form
 # The score takes a document's words as independent, and so is surer than it has reason to be.
 _CONFIDENCE_SCALE = 0.4
 _BLOCK_ROWS = 8192
+_K_MEANS_STARTS_TIMES_K = 40
 
 
 def mixture_of(projection: Projection, evidence: Evidence, clustering: Clustering) -> Mixture:
@@ -45,10 +46,16 @@ def first_complete(
         responsibilities = assign(mixture, evidence)
         if _in_use(responsibilities).sum() == k:
             return mixture, responsibilities
-    centres = centres_of(evidence.points, spherical_k_means(evidence.points, k, rng))
+    centres = _best_centres(evidence.points, k, rng)
     in_use = _in_use(assign(_nearest_centre(projection, evidence, centres), evidence))
     mixture = _nearest_centre(projection, evidence, centres[in_use])
     return mixture, assign(mixture, evidence)
+
+
+def _best_centres(points: Floats, k: int, rng: np.random.Generator) -> Floats:
+    starts = max(1, _K_MEANS_STARTS_TIMES_K // k)
+    outcomes = (centres_of(points, spherical_k_means(points, k, rng)) for _ in range(starts))
+    return max(outcomes, key=lambda centres: float((points @ centres.T).max(axis=1).sum()))
 
 
 def _nearest_centre(projection: Projection, evidence: Evidence, centres: Floats) -> Mixture:

@@ -20,6 +20,8 @@ _EVEN, _UNEVEN = -1.0, 2.0
 _CHANCE_UNEVENNESS = 0.03
 """Times ln k, about the most that the uneven prior makes of subjects of equal size."""
 _NATS_PER_UNEVENNESS = 2
+_FEWEST_PER_CLUSTER = 2.5
+"""Leaving a document out of a smaller cluster leaves next to nothing."""
 _MOST_SURPLUS = 200
 _WARM_SWEEPS, _WARM_TEMPERATURE = 7, 2.0
 _LAST_SWEEPS = 4
@@ -51,7 +53,9 @@ def best_clusterings(
     pool: Executor,
     progress: Callable[[float], None],
 ) -> list[Clustering]:
-    """The clusterings worth keeping, the most credible first."""
+    """The clusterings worth keeping, the most credible first, or none if the documents are too few to judge by."""
+    if len(plain.points) < _FEWEST_PER_CLUSTER * k:
+        return []
     pairs = 1 if quick else max(1, _WORK_BUDGET // ((plain.weights.nnz + plain.points.size) * k))
     starts = [start for pair in _START_PAIRS[:pairs] for start in pair]
     outcomes = []
