@@ -23,7 +23,7 @@ def train(task: Task, _: MixtureParams) -> Trained:
 
     features = task.features
     start = warm_start(
-        features.weights, features.vectors, task.k, task.seed, lambda done: task.progress("search", done)
+        features.weights, features.vectors, task.k, task.seed, lambda done: task.progress("search", done), quick=True
     )
     return Trained(MixturePredictor(**vars(start.mixture)), start.k_scores)
 

@@ -20,7 +20,7 @@ _CALIBRATION_DOCUMENTS = 2000
 class NvtcParams(Params):
     dimensions: int = Field(50, ge=2, le=512, description="The length of an embedding.")
     vocabulary: int = Field(5000, ge=10, le=50_000, description="How many of the commonest terms are decoded.")
-    steps: int = Field(150, ge=1, le=1_000_000, description="Batches of up to 256 documents to train on.")
+    steps: int = Field(160, ge=1, le=1_000_000, description="Batches of up to 128 documents to train on.")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from models.text.words import WORD, is_unspaced, split_words
 MOST_WORDS = 4
 _ENOUGH_WORDS = 3
 # A further term joins the name only if it tells at least this much, as a share of what the first one tells.
-_SMALLEST_WEIGHT = 0.3
+_SMALLEST_WEIGHT = 0.15
 # A neighbour joins a term if it stands beside it in this share of the documents that hold the term.
 _PHRASE_SHARE = 0.5
 _SAMPLE_CHARACTERS = 30_000

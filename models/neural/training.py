@@ -12,7 +12,7 @@ import torch
 from models.neural.batches import Documents
 from models.neural.network import NvtcNetwork
 
-_PERPLEXITY_DOCUMENTS = 1000
+_PERPLEXITY_DOCUMENTS = 500
 
 
 @dataclass(frozen=True)
@@ -20,20 +20,22 @@ class Schedule:
     steps: int
     batch_size: int
     learning_rate: float = 6e-3
-    guide_weight: float = 20
+    guide_weight: float = 5
 
     @classmethod
     def for_corpus(cls, documents: int, steps: int) -> Self:
         """A tiny corpus is repeated within its batch, each copy with its own noise."""
-        return cls(steps, batch_size=min(256, max(16, documents)))
+        return cls(steps, batch_size=min(128, max(16, documents)))
 
 
 @contextmanager
 def seeded_device(seed: int) -> Iterator[torch.device]:
     """CUDA where there is one. Within the block, the seed decides every draw and the order of every sum."""
-    before = torch.are_deterministic_algorithms_enabled()
+    before, threads = torch.are_deterministic_algorithms_enabled(), torch.get_num_threads()
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(seed)
+    # The matrices are so small that waking a second thread costs more than it saves.
+    torch.set_num_threads(1)
     torch.use_deterministic_algorithms(before or device.type == "cuda", warn_only=True)
     try:
         yield device
@@ -44,6 +46,7 @@ def seeded_device(seed: int) -> Iterator[torch.device]:
         raise
     finally:
         torch.use_deterministic_algorithms(before)
+        torch.set_num_threads(threads)
 
 
 def optimise(

@@ -17,8 +17,8 @@ _STEMMED = "ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl
 LANGUAGES = sorted({*stopwordsiso.langs(), *_STEMMED.split()})
 # The identifier's names for Chinese dialects, Arabic dialects, Nynorsk and Nigerian Pidgin, which headlines trigger.
 _VARIETIES = {"wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "nn": "no", "pcm": "en"}
-_SAMPLED_TEXTS = 600
-_SAMPLED_CHARACTERS = 400
+_SAMPLED_TEXTS = 400
+_SAMPLED_CHARACTERS = 300
 # Short texts are misread a few times in a hundred, each time as another language.
 _SMALLEST_SHARE = 0.04
 

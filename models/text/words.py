@@ -21,6 +21,8 @@ _MAIL_ROUTING = (
     r"(?m)^(?:from|to|b?cc|sender|(?:in-)?reply-to|date|sent|message-id|references|received|return-path|mime-version"
     r"|organi[sz]ation|lines|distribution|newsgroups|followup-to|originator|[\w.-]*-(?:host|i\.d\.|software)"
     r"|(?:x|content)-[\w-]+):.*|^(?:subject|keywords|summary):"
+    # What introduces a quotation.
+    r"|\b(?:writes|wrote): *\r?$|\bin article <"
 )
 
 

@@ -4,11 +4,11 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from models.arrays import Floats, Sparse
+from models.arrays import Floats, Sparse, unit_rows
 from models.warm_start.graph import point_graph, smooth, word_graph
 from models.warm_start.mixture import Projection
 from models.warm_start.relevance import emphasise, word_relevance
-from models.warm_start.space import fit_bases, project, unit_rows
+from models.warm_start.space import fit_bases, project
 from models.warm_start.sweeps import Evidence
 
 # Sentence vectors know what the words do not. An LSA only repeats the words, so it pulls less.

@@ -9,9 +9,8 @@ from concurrent.futures import Executor
 import numpy as np
 from scipy import sparse
 
-from models.arrays import Floats, Integers, Sparse
+from models.arrays import Floats, Integers, Sparse, unit_rows
 from models.warm_start.kernel import kernel
-from models.warm_start.space import unit_rows
 
 _NEIGHBOURS = 10
 _SMOOTHING_STEPS = 6

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from scipy.special import xlogy
 
-from models.arrays import Floats, Integers
-from models.warm_start.seeding import membership, spherical_k_means
+from models.arrays import Floats, Integers, membership
+from models.warm_start.seeding import spherical_k_means
 from models.warm_start.sweeps import Clustering, Evidence, refine
 
 _FIRST_SWEEPS = 3
@@ -21,7 +21,7 @@ _MERGE_RATE = 0.4
 def scatter(evidence: Evidence, points: Floats, k: int, size_power: float, rng: np.random.Generator) -> Clustering:
     """A first clustering from k-means on the points (n, d), with k clusters if that many of them differ."""
     labels = spherical_k_means(points, k, rng)
-    return refine(evidence, membership(labels).toarray(), size_power, _FIRST_SWEEPS)
+    return refine(evidence, membership(labels).T.toarray(order="C"), size_power, _FIRST_SWEEPS)
 
 
 def merge_down(evidence: Evidence, clustering: Clustering, k: int) -> Clustering:
@@ -33,7 +33,7 @@ def merge_down(evidence: Evidence, clustering: Clustering, k: int) -> Clustering
 
 def merge(evidence: Evidence, clustering: Clustering, most: int) -> Clustering:
     """Merges the cheapest pairs, at least one and at most `most`, and lets the documents settle."""
-    groups = membership(_cheapest_pairs(clustering, most)).toarray()
+    groups = membership(_cheapest_pairs(clustering, most)).T.toarray(order="C")
     return refine(evidence, clustering.responsibilities @ groups, clustering.size_power, _SWEEPS_PER_MERGE)
 
 

@@ -1,10 +1,8 @@
 """A rough first partition for the sweeps to improve."""
 
 import numpy as np
-from scipy import sparse
 
-from models.arrays import Floats, Integers, Sparse
-from models.warm_start.space import unit_rows
+from models.arrays import Floats, Integers, membership, unit_rows
 
 _ITERATIONS = 8
 _CANDIDATES = 2000
@@ -25,12 +23,7 @@ def spherical_k_means(points: Floats, k: int, rng: np.random.Generator) -> Integ
 
 def centres_of(points: Floats, labels: Integers) -> Floats:
     """(k, d) mean direction of each cluster."""
-    return unit_rows(membership(labels).T @ points)
-
-
-def membership(labels: Integers) -> Sparse:
-    """Labels (n,) from 0 up as a one-hot matrix (n, k)."""
-    return sparse.csr_array((np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1)))
+    return unit_rows(membership(labels) @ points)
 
 
 def _spread_centres(points: Floats, k: int, rng: np.random.Generator) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Floats, Sparse
+from models.arrays import Floats, Sparse, unit_rows
 
 # Beside a sentence vector, the LSA keeps the one keyword that decides a short text's subject from being averaged away.
 _LSA_WEIGHT = 0.43
@@ -37,12 +37,6 @@ def principal_directions(rows: Sparse | Floats, rank: int, rng: np.random.Genera
         directions = _orthonormal(rows.T @ _orthonormal(rows @ directions))
     # A corpus with no words still gets a direction, so that no array downstream has zero width.
     return directions[:, :rank].copy() if directions.size else np.zeros((rows.shape[1], 1), np.float32)
-
-
-def unit_rows(rows: Floats) -> Floats:
-    """Scales each row to unit length, and leaves zero rows as they are."""
-    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
-    return scaled
 
 
 def times(rows: Floats, matrix: Floats) -> Floats:

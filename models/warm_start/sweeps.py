@@ -15,9 +15,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import entr
 
-from models.arrays import Floats, Integers, Mask, Sparse
+from models.arrays import Floats, Integers, Mask, Sparse, unit_rows
 from models.warm_start.kernel import kernel
-from models.warm_start.space import unit_rows
 
 _WORD_WEIGHT = 1.25
 _PSEUDO_COUNT_SHARE = 0.1

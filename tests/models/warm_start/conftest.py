@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from models.arrays import Floats, Integers, Sparse
-from models.warm_start.space import unit_rows
+from models.arrays import Floats, Integers, Sparse, unit_rows
 
 
 @dataclass(frozen=True)

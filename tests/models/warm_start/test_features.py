@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from models.arrays import unit_rows
 from models.warm_start.graph import point_graph, smooth, word_graph
 from models.warm_start.relevance import emphasise, word_relevance
-from models.warm_start.space import principal_directions, unit_rows
+from models.warm_start.space import principal_directions
 
 
 @pytest.fixture

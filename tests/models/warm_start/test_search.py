@@ -8,9 +8,9 @@ from scipy.special import softmax
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
+from models.arrays import unit_rows
 from models.warm_start import search
 from models.warm_start.search import compile_kernels, warm_start
-from models.warm_start.space import unit_rows
 
 
 def fit(weights, vectors, k, seed=0, **options):
