@@ -143,9 +143,7 @@ def loaded(database: Database, workspace: int, name: str, intake: Intake, readin
     with database.write() as connection:
         key = corpora.start_loading(connection, workspace, name, intake.layout, reading)
     try:
-        for batch in intake.batches():
-            with database.write() as connection:
-                corpora.load(connection, key, batch)
+        corpora.load(database, key, intake.batches())
         yield key
     except Exception:
         # If it is the database that failed, the sweeper does this later.

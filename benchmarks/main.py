@@ -42,11 +42,10 @@ def _compare(service: Any, path: Path, arguments: argparse.Namespace, show: Any)
 
     documents, seeds = read_labelled(path), range(arguments.seeds)
     yardstick = run_library("scikit-learn", path, seeds)
-    ks = {"Shoal": len({document["label"] for document in documents})} | (
-        {"Shoal, k auto": "auto"} if arguments.auto else {}
-    )
-    for name, k in ks.items():
-        show(_row(name, [run_service(service, documents, k=k, seed=seed) for seed in seeds], yardstick))
+    true_k = len({document["label"] for document in documents})
+    for name, k, its_seeds in ("Shoal", true_k, seeds), ("Shoal, k auto", "auto", range(arguments.auto)):
+        if its_seeds:
+            show(_row(name, [run_service(service, documents, k=k, seed=seed) for seed in its_seeds], yardstick))
     if arguments.mixture:
         show(_row("`mixture`", run_library("mixture", path, seeds), yardstick))
     show(_row("scikit-learn", yardstick, yardstick))
@@ -84,7 +83,7 @@ def _parse() -> argparse.Namespace:
     add = parser.add_argument
     add("corpora", nargs="*", default=["20ng"], help="names in ../shared/data, or JSON Lines files of id, text, label")
     add("--seeds", type=int, default=5)
-    add("--auto", action="store_true", help='also run with k: "auto"')
+    add("--auto", type=int, default=0, metavar="SEEDS", help='also run with k: "auto"')
     add("--mixture", action="store_true", help="also run the warm start alone, as a library")
     add("--peers", nargs="+", choices=["bertopic", "tomotopy"], default=[], help="also run these, once each")
     add("--celery", action="store_true", help="use Postgres, Redis and a Celery worker")

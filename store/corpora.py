@@ -21,8 +21,17 @@ def start_loading(connection: Connection, workspace: int, name: str, layout: Lay
     return key
 
 
-def load(connection: Connection, key: int, documents: Sequence[Iterable[Any]]) -> None:
+def load(database: Database, key: int, batches: Iterable[Sequence[Iterable[Any]]]) -> None:
     """Each document is (id, label, time, text, metadata, embedding)."""
+    count = 0
+    for batch in batches:
+        with database.write() as connection:
+            _append(connection, key, batch)
+        count += len(batch)
+    database.note_new_rows(t.documents, count)
+
+
+def _append(connection: Connection, key: int, documents: Sequence[Iterable[Any]]) -> None:
     count = len(documents)
     end: int = connection.execute(
         update(t.corpora)

@@ -13,8 +13,16 @@ from sqlalchemy import ColumnElement, Connection, Double, Table, create_engine, 
 
 Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
 _BUSY_SECONDS = 60
-# Without the last two, a connection across a broken network waits for hours.
-_POSTGRES_OPTIONS = {"client_encoding": "utf8", "connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 60_000}
+_POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
+    "connect_timeout": 5,
+    # Without these two, a connection across a broken network waits for hours.
+    "keepalives_idle": 15,
+    "tcp_user_timeout": 60_000,
+    # A prepared statement's plan is made for the average corpus, and corpora differ in size by millions.
+    "prepare_threshold": None,
+}
+_ROWS_WORTH_ANALYSING = 500
 
 
 class Database:
@@ -49,6 +57,12 @@ class Database:
         """One transaction. Keep it short: SQLite has one writer, and a lease's renewal waits for it."""
         with self._writer, self.engine.connect() as connection, connection.execution_options(writes=True).begin():
             yield connection
+
+    def note_new_rows(self, table: Table, count: int) -> None:
+        """Postgres takes a corpus or fit that is newer than its statistics to be empty, and plans quadratic joins."""
+        if self.engine.dialect.name == "postgresql" and count >= _ROWS_WORTH_ANALYSING:
+            with self.write() as connection:
+                connection.exec_driver_sql(f"ANALYZE {table.name}")
 
     def erase_deleted(self) -> None:
         """SQLite overwrites deleted rows, but their old pages stay in its log until that is emptied."""

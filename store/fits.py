@@ -46,6 +46,7 @@ def write(database: Database, claim: Claim, fit: NewFit) -> int:
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
         with fenced() as connection:
             insert_many(connection, t.assignments, batch)
+    database.note_new_rows(t.assignments, len(fit.versions))
     return key
 
 

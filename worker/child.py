@@ -1,5 +1,6 @@
 """The process that trains. Orders come on standard input and reports go to standard output, a JSON line each."""
 
+import ctypes
 import json
 import logging
 import os
@@ -39,6 +40,8 @@ def main() -> None:
     warm_up()
     while True:
         outcome = _attempt(database, claims.get(), reports)
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)  # glibc's way to hand freed memory back.
         outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < _MOST_IDLE_BYTES
         _send(reports, {"outcome": outcome})
 

@@ -20,6 +20,8 @@ from worker.reports import OUT_OF_MEMORY, Outcome
 _ENVIRONMENT = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    # Each thread would otherwise keep a heap of its own.
+    "MALLOC_ARENA_MAX": "2",
     # cuBLAS repeats its results only with a fixed workspace.
     "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
 }

@@ -218,8 +218,3 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("model_key", "position", name=op.f("pk_moved_documents")),
     )
     op.execute("INSERT INTO workspaces (id, name, created_at) VALUES ('ws_default', 'default', CURRENT_TIMESTAMP)")
-    if op.get_bind().dialect.name == "postgresql":
-        # Statistics from before a corpus or fit existed say that it has no rows, and the plans for it turn quadratic.
-        # Without any, Postgres takes each to be a fair share of its table.
-        op.execute("ALTER TABLE documents ALTER COLUMN corpus_key SET STATISTICS 0")
-        op.execute("ALTER TABLE assignments ALTER COLUMN fit_key SET STATISTICS 0")

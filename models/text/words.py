@@ -24,6 +24,8 @@ _MAIL_ROUTING = (
     # What introduces a quotation.
     r"|\b(?:writes|wrote): *\r?$|\bin article <"
 )
+# By default polars takes 100,000 rows at once, and holds all of their words as strings.
+pl.Config.set_streaming_chunk_size(1000)
 
 
 @dataclass(frozen=True)

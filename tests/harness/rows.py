@@ -9,11 +9,12 @@ from store.tables import DEFAULT_WORKSPACE
 LAYOUT = Layout(columns=[], has_labels=False, has_times=False, has_vectors=False)
 
 
-def add_corpus(database, ready=True):
+def add_corpus(database, ready=True, size=2):
     with database.write() as connection:
         key = corpora.start_loading(connection, DEFAULT_WORKSPACE, "corpus", LAYOUT, None)
-        corpora.load(connection, key, [(name, None, None, "text", {}, None) for name in "ab"])
-        if ready:
+    corpora.load(database, key, [[(f"d{row}", None, None, "text " * 20, {}, None) for row in range(size)]])
+    if ready:
+        with database.write() as connection:
             corpora.finish_loading(connection, key, 1)
     return key
 
@@ -35,7 +36,7 @@ def claim(database, lease_seconds=60):
 
 def new_fit(algorithm="nvtc", saved=b"saved"):
     assignments = [Assignment(0, 1.0, None, None, None, None, True, 0, None)] * 2
-    component = NewComponent("name", 2, [("word", 1.0)], ["a"])
+    component = NewComponent("name", 2, [("word", 1.0)], ["d0"])
     return NewFit({"algorithm": algorithm}, {}, None, saved, [component], [(0, 0), (1, 0)], assignments, np.eye(2))
 
 

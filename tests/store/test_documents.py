@@ -6,16 +6,14 @@ import pytest
 from sqlalchemy import event
 
 from migrations.upgrade import upgrade
-from store import corpora, fits
+from store import fits
 from store.database import Database
 from store.documents import AssignedDocuments
 from tests.harness.rows import add_corpus, add_job, claim, new_fit
 
 
 def add_assigned(database, size):
-    corpus, fit = add_corpus(database, ready=False), new_fit()
-    with database.write() as connection:
-        corpora.load(connection, corpus, [(f"d{row}", None, None, "text " * 20, {}, None) for row in range(size - 2)])
+    corpus, fit = add_corpus(database, size=size), new_fit()
     add_job(database, corpus)
     assignments = [fit.assignments[0]._replace(component=row % 5, rank=row * 7919 % size) for row in range(size)]
     versions = [(row, 0) for row in range(size)]
@@ -24,7 +22,7 @@ def add_assigned(database, size):
 
 
 @pytest.mark.parametrize("size", [2000, 20_000])
-def test_postgres_reads_little_of_a_corpus_that_is_newer_than_its_statistics(postgres, size):
+def test_postgres_reads_little_of_a_corpus_however_new(postgres, size):
     database = Database(postgres.new_database())
     upgrade(database)
     add_assigned(database, size)
@@ -34,10 +32,11 @@ def test_postgres_reads_little_of_a_corpus_that_is_newer_than_its_statistics(pos
     with database.read() as connection:
         event.listen(connection, "before_cursor_execute", lambda *call: asked.append(call[2:4]))
         documents = AssignedDocuments(connection, *keys)
-        assert documents.assignment_of("d1500").position == 1502
+        assert documents.assignment_of("d1500").position == 1500
         assert len(documents.in_order(size // 2, 100)) == len(documents.members([1], (-1, -1), 100)) == 100
         assert len(documents.snippets_at([5, 1900])) == len(documents.snippets_of(["d5", "d1900"])) == 2
     with database.read() as connection:
         for statement, values in asked[-5:]:
             plan = "\n".join(connection.exec_driver_sql(f"EXPLAIN ANALYZE {statement}", values).scalars())
             assert sum(map(int, re.findall(r"Rows Removed by [\w ]+: (\d+)", plan))) < 100, plan
+            assert max(map(float, re.findall(r"actual time=\S+ rows=([\d.]+)", plan))) < 1000, plan
