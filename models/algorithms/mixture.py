@@ -29,7 +29,7 @@ def train(task: Task, _: MixtureParams) -> Trained:
 
 
 ALGORITHM = Algorithm(
-    summary="A tempered leave-one-out mixture over words and encoder vectors. The fastest; NVTC starts from it.",
+    summary="A leave-one-out mixture over words and encoder vectors. The fastest; NVTC starts from it.",
     params=MixtureParams,
     train=train,
     predictor=MixturePredictor,
