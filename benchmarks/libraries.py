@@ -53,9 +53,12 @@ def tomotopy() -> Clusterer:
     def cluster(texts: list[str], k: int, seed: int) -> Any:
         split = CountVectorizer(stop_words="english").build_analyzer()
         model = LDAModel(k=k, min_df=5, rm_top=20, seed=seed)
-        rows = [model.add_doc(words) if (words := split(text)) else None for text in texts]
+        bags = [split(text) for text in texts]
+        for bag in filter(None, bags):
+            model.add_doc(bag)
         model.train(200, workers=0)
-        return [None if row is None else int(model.docs[row].get_topic_dist().argmax()) for row in rows]
+        topics = (int(document.get_topic_dist().argmax()) for document in model.docs)
+        return [next(topics) if bag else None for bag in bags]
 
     return cluster
 
