@@ -19,8 +19,8 @@ from store.jobs import ClaimLostError
 from store.records import Claim
 from worker.reports import OUT_OF_MEMORY, Outcome
 
-# Freed memory is not all returned to the system, so a process that has run a large job is replaced.
-_MOST_IDLE_BYTES = 1_500_000_000
+# Libraries keep some of what they free, so a process that has grown this much since its start is replaced.
+_MOST_GROWTH_BYTES = 450_000_000
 _logger = logging.getLogger(__name__)
 
 
@@ -38,11 +38,12 @@ def main() -> None:
     from models.training import warm_up
 
     warm_up()
+    most_bytes = psutil.Process().memory_info().rss + _MOST_GROWTH_BYTES
     while True:
         outcome = _attempt(database, claims.get(), reports)
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)  # glibc's way to hand freed memory back.
-        outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < _MOST_IDLE_BYTES
+        outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < most_bytes
         _send(reports, {"outcome": outcome})
 
 
