@@ -42,7 +42,7 @@ class Resemblance:
             left_out = _cosine_without_self(own, weights.power(2).sum(axis=1), np.square(totals).sum(axis=1)[clusters])
             prototypes, scores = np.empty((0, 0), np.float32), left_out * _known_share(features)
         else:
-            prototypes, scores = _prototypes(random.permutation(features.vectors)[:_PROTOTYPE_DOCUMENTS])
+            prototypes, scores = _prototypes(features.vectors[random.permutation(len(features))[:_PROTOTYPE_DOCUMENTS]])
         return cls(profiles, prototypes, float(np.quantile(scores, UNLIKE_SHARE)))
 
     def to_cluster(self, features: Features, clusters: Integers) -> Floats:

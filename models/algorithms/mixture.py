@@ -14,8 +14,7 @@ class MixtureParams(Params):
 @dataclass(frozen=True)
 class MixturePredictor(Mixture):
     def predict(self, features: Features) -> Prediction:
-        inputs = features.weights, features.vectors
-        return Prediction(self.scores(*inputs), self.embed(*inputs))
+        return Prediction(*self.score_and_embed(features.weights, features.vectors))
 
 
 def train(task: Task, _: MixtureParams) -> Trained:

@@ -91,9 +91,8 @@ def train(task: Task, params: NvtcParams) -> Trained:
 
 def _start_and_points(mixture: Mixture, features: Features) -> tuple[Floats, Floats]:
     """The warm start's cluster probabilities, and its dense vectors."""
-    points = mixture.embed(features.weights, features.vectors)
-    start = softmax(mixture.scores(features.weights, features.vectors), axis=1)
-    return start.astype(np.float32), _POINT_SCALE * points
+    logits, points = mixture.score_and_embed(features.weights, features.vectors)
+    return softmax(logits, axis=1).astype(np.float32), _POINT_SCALE * points
 
 
 def _perceptron(layers: list[Floats], values: Floats) -> Floats:

@@ -29,10 +29,6 @@ class Projection:
         lsa_input = emphasised if vectors is None else weights
         return emphasised, project(lsa_input, vectors, self.word_basis, self.joint_basis)
 
-    def embed(self, weights: Sparse, vectors: Floats | None) -> Floats:
-        """(n, d) float32 points of unit length, or zero where a document has nothing that the model knows."""
-        return self.apply(weights, vectors)[1]
-
 
 @dataclass(frozen=True)
 class Mixture(Projection):
@@ -45,12 +41,16 @@ class Mixture(Projection):
     bias: Floats
     """(k,)."""
 
-    def scores(self, weights: Sparse, vectors: Floats | None) -> Floats:
-        """(n, k) float64 logits, whose softmax is the confidence in each cluster."""
-        return self.projected_scores(*self.apply(weights, vectors))
+    def score_and_embed(self, weights: Sparse, vectors: Floats | None) -> tuple[Floats, Floats]:
+        """(n, k) float64 logits, whose softmax is the confidence in each cluster, and (n, d) float32 points.
+
+        A point has unit length, or is zero where a document has nothing that the model knows.
+        """
+        emphasised, points = self.apply(weights, vectors)
+        return self.projected_scores(emphasised, points), points
 
     def projected_scores(self, emphasised: Sparse, points: Floats) -> Floats:
-        """`scores` of documents that have been through `apply`."""
+        """The logits of documents that have been through `apply`."""
         logits: Floats = times(points, self.point_logits).astype(np.float64)
         logits += emphasised @ self.word_logits
         logits += self.bias

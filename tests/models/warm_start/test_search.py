@@ -20,7 +20,9 @@ def fit(weights, vectors, k, seed=0, **options):
     responsibilities = found.responsibilities
     assert responsibilities.dtype == np.float32
     assert set(responsibilities.argmax(axis=1)) == set(range(responsibilities.shape[1]))
-    np.testing.assert_allclose(responsibilities, softmax(found.mixture.scores(weights, vectors), axis=1), atol=1e-6)
+    np.testing.assert_allclose(
+        responsibilities, softmax(found.mixture.score_and_embed(weights, vectors)[0], axis=1), atol=1e-6
+    )
     assert bool(found.k_scores) == (k is None)
     assert shares == sorted(shares)
     assert shares[-1] == 1
@@ -109,14 +111,14 @@ def test_predicts_new_documents_the_same_alone_and_in_a_batch(corpus, with_vecto
     mixture = fit(old.weights, old.vectors if with_vectors else None, 4).mixture
     assert all(getattr(mixture, field.name).flags.c_contiguous for field in fields(mixture))
 
-    def results(method, rows):
-        return method(new.weights[rows], new.vectors[rows] if with_vectors else None)
+    def results(part, rows):
+        return mixture.score_and_embed(new.weights[rows], new.vectors[rows] if with_vectors else None)[part]
 
-    for method, dtype in ((mixture.scores, np.float64), (mixture.embed, np.float32)):
-        together = results(method, slice(None))
+    for part, dtype in enumerate((np.float64, np.float32)):
+        together = results(part, slice(None))
         assert together.dtype == dtype
-        np.testing.assert_array_equal(together, np.vstack([results(method, slice(i, i + 1)) for i in range(80)]))
-    assert adjusted_rand_score(new.labels, results(mixture.scores, slice(None)).argmax(axis=1)) > 0.95
+        np.testing.assert_array_equal(together, np.vstack([results(part, slice(i, i + 1)) for i in range(80)]))
+    assert adjusted_rand_score(new.labels, results(0, slice(None)).argmax(axis=1)) > 0.95
 
 
 def test_is_unsure_of_a_document_between_two_subjects(corpus):
@@ -124,7 +126,7 @@ def test_is_unsure_of_a_document_between_two_subjects(corpus):
     mixture = fit(drawn.weights, None, 2).mixture
     rows = np.zeros((2, drawn.weights.shape[1]), np.float32)
     rows[0, 200:210] = rows[1, 225:235] = 1
-    within, between = softmax(mixture.scores(sparse.csr_array(unit_rows(rows)), None), axis=1).max(axis=1)
+    within, between = softmax(mixture.score_and_embed(sparse.csr_array(unit_rows(rows)), None)[0], axis=1).max(axis=1)
     assert within > 0.9
     assert between < 0.7
 
