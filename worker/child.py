@@ -6,7 +6,9 @@ import logging
 import os
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TextIO
@@ -39,20 +41,21 @@ def main() -> None:
 
     warm_up()
     most_bytes = psutil.Process().memory_info().rss + _MOST_GROWTH_BYTES
+    # Its metrics import scikit-learn, which the first job should not wait for either.
+    from worker import train_job
+
     while True:
-        outcome = _attempt(database, claims.get(), reports)
+        outcome = _attempt(partial(train_job.run, database), claims.get(), reports)
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)  # glibc's way to hand freed memory back.
         outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < most_bytes
         _send(reports, {"outcome": outcome})
 
 
-def _attempt(database: Database, claim: Claim, reports: TextIO) -> Outcome:
-    from worker import train_job
-
+def _attempt(run: Callable[..., None], claim: Claim, reports: TextIO) -> Outcome:
     outcome = Outcome(error=None, refusal=None, reusable=False)
     try:
-        train_job.run(database, claim, lambda stage, fraction: _send(reports, {"progress": [stage, fraction]}))
+        run(claim, lambda stage, fraction: _send(reports, {"progress": [stage, fraction]}))
     except ClaimLostError:
         pass
     except ModelError as error:
