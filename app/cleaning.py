@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+MOST_COLUMNS = 2000
 MOST_NESTING = 32
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -13,6 +14,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def clean_text(text: str) -> str:
     """NUL becomes a space, and a lone surrogate the replacement character."""
     return (text if text.isascii() else _SURROGATE.sub("\ufffd", text)).replace("\0", " ")
+
+
+def is_storable(text: str) -> bool:
+    return clean_text(text) == text
 
 
 def clean_json(value: Any, depth: int = 0) -> Any:

@@ -8,14 +8,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from app.cleaning import clean_json, clean_text
+from app.cleaning import MOST_COLUMNS, clean_json, clean_text, is_storable
 from app.problems import ProblemError
 from store import corpora
 from store.database import Database
 from store.records import Layout, NewDocument
 
 MOST_DOCUMENTS = 10_000_000
-MOST_COLUMNS = 2000
 LONGEST_TEXT = 10_000_000
 # At four bytes each, this fits a Postgres index key.
 LONGEST_ID = 512
@@ -100,7 +99,7 @@ class Intake:
 
     def _check_id(self, given: str, row: int) -> None:
         """An id is refused rather than cleaned, because it has to come back exactly."""
-        if not 0 < len(given) <= LONGEST_ID or clean_text(given) != given:
+        if not 0 < len(given) <= LONGEST_ID or not is_storable(given):
             rule = f"An id has 1 to {LONGEST_ID} characters, and no NUL or lone surrogate"
             raise self._invalid(row, f"has the id {given[:60]!r}. {rule}")
         if given in self._row_of_id:

@@ -11,10 +11,10 @@ from app.dependencies import Store, Wake, Workspace, found
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.problems import ProblemError
 from app.results import Cache
-from app.routes.jobs import ACCEPTED, Job
+from app.routes.jobs import ACCEPTED, Job, queue_job
 from app.submission import LONGEST_NAME, Submission, from_form, from_json
 from app.uploads.upload import ReadReport
-from store import corpora, jobs, models
+from store import corpora, models
 from store.database import Database
 
 router = APIRouter(prefix="/corpora", tags=["corpora"])
@@ -92,8 +92,7 @@ def _store(database: Database, workspace: int, submission: Submission) -> Create
             with database.write() as connection:
                 corpora.finish_loading(connection, key, documents.next_generated_id)
                 if options.train:
-                    job_id = jobs.create(connection, key, options.for_training(), options.activate)
-                    job = Job.of(found(jobs.find(connection, workspace, job_id), "job", job_id))
+                    job = queue_job(connection, workspace, key, options)
                 corpus = Corpus.model_validate(corpora.find_by_key(connection, workspace, key))
     return CreatedCorpus(corpus=corpus, job=job)
 

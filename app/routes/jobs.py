@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection
 
 from app.dependencies import Store, Wake, Workspace, found
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
@@ -57,6 +58,16 @@ class JobPage(Page[Job]):
     pass
 
 
+def queue_job(connection: Connection, workspace: int, corpus_key: int, options: JobOptions) -> Job:
+    return _read_job(
+        connection, workspace, jobs.create(connection, corpus_key, options.for_training(), options.activate)
+    )
+
+
+def _read_job(connection: Connection, workspace: int, job_id: str) -> Job:
+    return Job.of(found(jobs.find(connection, workspace, job_id), "job", job_id))
+
+
 @router.post("/corpora/{corpus_id}/jobs", status_code=202, responses={202: ACCEPTED})
 def create_job(
     corpus_id: str,
@@ -71,8 +82,7 @@ def create_job(
     with database.write() as connection:
         corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
         options.check_corpus(corpus.document_count, corpus.layout["has_vectors"])
-        job_id = jobs.create(connection, corpus.key, options.for_training(), options.activate)
-        job = Job.of(found(jobs.find(connection, workspace, job_id), "job", job_id))
+        job = queue_job(connection, workspace, corpus.key, options)
     wake()
     response.headers["Location"] = f"/jobs/{job.id}"
     return job
@@ -96,7 +106,7 @@ def list_jobs(
 @router.get("/jobs/{job_id}")
 def get_job(job_id: str, database: Store, workspace: Workspace) -> Job:
     with database.read() as connection:
-        return Job.of(found(jobs.find(connection, workspace, job_id), "job", job_id))
+        return _read_job(connection, workspace, job_id)
 
 
 @router.post("/jobs/{job_id}/cancel")
@@ -104,7 +114,7 @@ def cancel_job(job_id: str, database: Store, workspace: Workspace) -> Job:
     """Ends a queued or running job. It publishes nothing."""
     with database.write() as connection:
         jobs.cancel_one(connection, found(jobs.find(connection, workspace, job_id), "job", job_id).key)
-        job = Job.of(found(jobs.find(connection, workspace, job_id), "job", job_id))
+        job = _read_job(connection, workspace, job_id)
     if job.status != "cancelled":
         raise ProblemError("job_finished", f"{job.id} has already {job.status}, so there is nothing to cancel.")
     return job

@@ -3,21 +3,21 @@
 import io
 import json
 import math
-import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import filterfalse
 from pathlib import PurePath
 from typing import Any, BinaryIO
 
 import chardet
 
+from app.cleaning import MOST_COLUMNS, is_storable
 from app.problems import ProblemError
 
 SAMPLE_ROWS = 500
-MAX_COLUMNS = 2000
 _OTHER_FORMATS = {".gz", ".htm", ".html", ".parquet", ".pdf", ".rtf", ".xlsx", ".xml", ".zip"}
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+
 
 Cells = dict[str, Any]
 
@@ -100,13 +100,13 @@ def _detect_encoding(file: BinaryIO) -> str | None:
 
 
 def check_columns(columns: Collection[str]) -> None:
-    if damaged := next(filter(_UNSTORABLE.search, columns), None):
+    if damaged := next(filterfalse(is_storable, columns), None):
         raise ProblemError(
             "unreadable_file", f"The column name {damaged!r:.60} is damaged. Rename it, or pass `encoding`."
         )
-    if len(columns) > MAX_COLUMNS:
+    if len(columns) > MOST_COLUMNS:
         raise ProblemError(
-            "unreadable_file", f"The file has more than {MAX_COLUMNS} columns. Put each document in a row of its own."
+            "unreadable_file", f"The file has more than {MOST_COLUMNS} columns. Put each document in a row of its own."
         )
 
 
