@@ -14,13 +14,16 @@ class Features:
     weights: Sparse  # (documents, terms), TF-IDF rows of unit length
     content_words: Integers  # how many each document has, in the vocabulary or not
     vectors: Floats | None  # (documents, e), centred on the corpus, of unit length
+    sequences: Integers  # (documents, `Params.sequence_length`): the first terms in their order, then -1
 
     def __len__(self) -> int:
         return int(self.counts.shape[0])
 
     def __getitem__(self, rows: Integers | slice) -> Self:
         vectors = None if self.vectors is None else self.vectors[rows]
-        return type(self)(self.counts[rows], self.weights[rows], self.content_words[rows], vectors)
+        return type(self)(
+            self.counts[rows], self.weights[rows], self.content_words[rows], vectors, self.sequences[rows]
+        )
 
     @property
     def has_terms(self) -> Mask:

@@ -30,6 +30,7 @@ class Featurizer:
     encoder_revision: str | None
     centre: Floats
     """The training corpus's mean vector; empty with no encoder."""
+    sequence_length: int = 0
 
     @classmethod
     def fit(
@@ -47,9 +48,9 @@ class Featurizer:
                 "No document has a word to cluster on: all are empty, or only stop words, digits or symbols. "
                 "Check which column was read as the text.",
             )
-        encoder, revision = options.encoder, None
+        encoder, revision, params = options.encoder, None, options.typed_params
         if encoder == "auto":
-            encoder = choose_encoder(texts, vocabulary.analyzer.languages)
+            encoder = choose_encoder(texts, vocabulary.analyzer.languages) if params.reads_vectors else "none"
         if encoder not in ("none", "provided"):
             try:
                 revision = load_encoder(encoder, _REVISIONS.get(encoder)).revision
@@ -60,8 +61,8 @@ class Featurizer:
                 encoder = "none"
         vectors = _vectors(encoder, revision, texts, provided, progress)
         centre = np.empty(0, np.float32) if vectors is None else vectors.mean(axis=0)
-        featurizer = cls(vocabulary, encoder, revision, centre)
-        return featurizer, featurizer._features(terms, vectors)
+        featurizer = cls(vocabulary, encoder, revision, centre, params.sequence_length)
+        return featurizer, featurizer._features(texts, terms, vectors)
 
     def transform(self, texts: Sequence[str], provided: Floats | None = None) -> Features:
         if self.encoder == "provided" and (provided is None or provided.shape != (len(texts), len(self.centre))):
@@ -71,11 +72,12 @@ class Featurizer:
                 "with each text.",
             )
         vectors = _vectors(self.encoder, self.encoder_revision, texts, provided, lambda _: None)
-        return self._features(self.vocabulary.count(texts), vectors)
+        return self._features(texts, self.vocabulary.count(texts), vectors)
 
-    def _features(self, terms: TermCounts, vectors: Floats | None) -> Features:
+    def _features(self, texts: Sequence[str], terms: TermCounts, vectors: Floats | None) -> Features:
         centred = None if vectors is None else unit_rows(vectors - self.centre)
-        return Features(terms.counts, self.vocabulary.weights(terms.counts), terms.content_words, centred)
+        sequences = self.vocabulary.sequences(texts, self.sequence_length)
+        return Features(terms.counts, self.vocabulary.weights(terms.counts), terms.content_words, centred, sequences)
 
 
 def choose_encoder(texts: Sequence[str], languages: list[str]) -> str:

@@ -82,7 +82,7 @@ class Fit:
         return Assignments(
             components=np.where(placed[:, None], ranked, UNASSIGNED),
             probabilities=probabilities * placed[:, None],
-            fits=fits & placed,
+            fits=fits & placed & (True if prediction.outliers is None else ~prediction.outliers),
             typicality=probabilities[:, 0] * (0.99 * to_cluster + 0.01) * placed,
             reasons=np.select([placed, is_blank, ~has_content], [0, 1, 2], default=3),
             embeddings=np.where(placed[:, None], prediction.embeddings, np.float32(0)),

@@ -1,4 +1,4 @@
-"""How well clusters agree with labels."""
+"""How well clusters agree with labels, or with other clusters."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,14 @@ from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
 from models.arrays import Integers
+from models.information import information_distance
 
 # Beyond this the labels are ids, not classes, and AMI would take minutes.
 _MOST_CLASSES = 2000
 
 
 def agreement(labels: Sequence[str | None], clusters: Integers) -> dict[str, float]:
-    """ACC, NMI, AMI and ARI over the labelled documents; empty where there are none.
+    """ACC, NMI, AMI, ARI and the information distance over the labelled documents; empty where there are none.
 
     A document without a cluster (-1) counts as wrong in ACC, and such documents form one more group in the others.
     NMI and AMI are normalised by the arithmetic mean of the two entropies.
@@ -23,10 +24,12 @@ def agreement(labels: Sequence[str | None], clusters: Integers) -> dict[str, flo
     if not 0 < len(number_of) <= _MOST_CLASSES:
         return {}
     clusters, classes = clusters[classes >= 0], classes[classes >= 0]
-    table = metrics.cluster.contingency_matrix(classes, clusters)[:, np.unique(clusters) >= 0]
+    whole = metrics.cluster.contingency_matrix(classes, clusters)
+    table = whole[:, np.unique(clusters) >= 0]
     return {
         "acc": float(table[linear_sum_assignment(table, maximize=True)].sum() / len(classes)),
         "nmi": float(metrics.normalized_mutual_info_score(classes, clusters)),
         "ami": float(metrics.adjusted_mutual_info_score(classes, clusters)),
         "ari": float(metrics.adjusted_rand_score(classes, clusters)),
+        "information_distance": information_distance(whole),
     }

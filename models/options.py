@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from models.algorithms.interface import Params
 from models.algorithms.registry import ALGORITHMS
 from models.errors import ModelError
 from models.text.languages import LANGUAGES, UNDETERMINED
@@ -61,9 +62,17 @@ class TrainingOptions(BaseModel):
         try:
             self.params = schema.model_validate(self.params).model_dump()
         except ValidationError as error:
-            faults = "; ".join(f"params.{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+            faults = "; ".join(
+                f"{'.'.join(map(str, ('params', *fault['loc'])))}: {fault['msg']}" for fault in error.errors()
+            )
             raise ValueError(f"{faults}. {self.algorithm} takes {', '.join(schema.model_fields) or 'none'}") from None
+        if self.encoder not in ("auto", "none") and not self.typed_params.reads_vectors:
+            raise ValueError(f'encoder: {self.algorithm}, with these params, reads words alone. Use "none"')
         return self
+
+    @property
+    def typed_params(self) -> Params:
+        return ALGORITHMS[self.algorithm].params.model_validate(self.params)
 
     def check_corpus(self, documents: int, has_vectors: bool) -> None:
         """Refuses what is plain from a corpus's size alone, before a job is made."""

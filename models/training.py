@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.algorithms.interface import Progress, Task, Trained
+from models.algorithms.interface import Trained
 from models.algorithms.registry import ALGORITHMS
+from models.algorithms.task import Progress, Task
 from models.arrays import Floats, Integers
 from models.copies import thin_out_copies, thin_out_near_copies
 from models.describe.clusters import Component, WeightedWords, describe_components, describe_dimensions
+from models.describe.coherence import topic_quality
+from models.describe.topics import cluster_topics
 from models.featurizer import Featurizer
 from models.fit import Assignments, Fit, predict_in_blocks
 from models.options import TrainingOptions
@@ -29,6 +32,9 @@ class Training:
     components: list[Component]
     dimensions: list[WeightedWords] | None
     trained: Trained
+    k_scores: dict[int, float]
+    metrics: dict[str, float]
+    """Those that need no labels."""
     warnings: list[str]
 
 
@@ -55,7 +61,7 @@ def train(
 
     algorithm = ALGORITHMS[options.algorithm]
     task = Task(studied, k, options.seed, lambda stage, done: progress(stage, start + (end - start) * done))
-    trained = algorithm.train(task, algorithm.params(**options.params))
+    trained = algorithm.train(task, options.typed_params)
 
     progress("describe", end)
     predictions = list(predict_in_blocks(trained.predictor, features))
@@ -66,7 +72,9 @@ def train(
     assignments = fit.assign(texts, features, predictions)
 
     vocabulary, weights = featurizer.vocabulary, trained.dimension_weights
-    components = describe_components(texts, features.counts, assignments, vocabulary, random)
+    placed = np.flatnonzero(assignments.component >= 0)
+    topics = cluster_topics(features.counts[placed], assignments.component[placed], len(columns))
+    components = describe_components(topics, texts, features.counts, assignments, vocabulary, random)
     dimensions = None
     if weights is not None:
         dimensions = describe_dimensions(weights, features.counts, assignments.embeddings, vocabulary)
@@ -78,13 +86,15 @@ def train(
         components=[replace(component, examples=rows[component.examples].tolist()) for component in components],
         dimensions=dimensions,
         trained=trained,
+        k_scores=task.k_scores,
+        metrics=trained.metrics | topic_quality(topics, features.counts),
         warnings=[*warnings, *_shortfalls(options.k, assignments.component[stand_in])],
     )
 
 
 def _shortfalls(k: int | str, clusters: Integers) -> Iterator[str]:
     if isinstance(k, int) and (obtained := clusters.max() + 1) < k:
-        yield f"k = {k} was asked for, but the documents allow only {obtained} distinct clusters."
+        yield f"k = {k} was asked for, but the algorithm could tell only {obtained} distinct clusters apart."
     if (unassigned := np.count_nonzero(clusters < 0)) > _NOTABLE_SHARE * len(clusters):
         yield f"{unassigned} of {len(clusters)} documents have no words to go on, and so no cluster."
 

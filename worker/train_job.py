@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.algorithms.interface import Progress
+from models.algorithms.task import Progress
 from models.metrics import agreement
 from models.options import TrainingOptions
 from models.saved import save_fit
@@ -24,7 +24,7 @@ def run(database: Database, claim: Claim, progress: Progress) -> None:
     training = train([row.text or "" for row in rows], options, vectors, progress)
 
     progress("save", 0.95)
-    metrics = training.trained.metrics | agreement([row.label for row in rows], training.assignments.component)
+    metrics = training.metrics | agreement([row.label for row in rows], training.assignments.component)
     fit = _new_fit(training, rows)
     fit_key = fits.write(database, claim, fit)
     with database.write() as connection:
@@ -39,7 +39,7 @@ def _new_fit(training: Training, rows: list[Row]) -> NewFit:
         report={
             "encoder_revision": training.fit.featurizer.encoder_revision,
             "vocabulary_size": len(training.fit.featurizer.vocabulary),
-            "k_scores": [{"k": k, "score": score} for k, score in sorted(training.trained.k_scores.items())],
+            "k_scores": [{"k": k, "score": score} for k, score in sorted(training.k_scores.items())],
             "history": training.trained.history,
         },
         dimension_topics=training.dimensions,

@@ -2,48 +2,52 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
-from models.arrays import Floats
+from models.algorithms.task import Task
+from models.arrays import Floats, Mask
 from models.features import Features
-
-Progress: TypeAlias = Callable[[str, float], None]
-"""Takes a stage's name and the fraction that is done."""
 
 
 class Params(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    @property
+    def reads_vectors(self) -> bool:
+        """Whether `Features.vectors` is of use. If not, no encoder runs."""
+        return False
+
+    @property
+    def sequence_length(self) -> int:
+        """How many of a document's terms `Features.sequences` holds."""
+        return 0
+
+    @property
+    def takes_guidance(self) -> bool:
+        """Whether it starts from `Task.warm_start`, and so follows the user's categories and earlier clusters."""
+        return False
+
 
 @dataclass(frozen=True)
 class Prediction:
     logits: Floats  # (documents, components)
-    embeddings: Floats  # (documents, dimensions)
+    embeddings: Floats  # (documents, dimensions), with no columns where the algorithm has no embeddings
+    outliers: Mask | None = None
+    """Documents that the algorithm would rather put in none of its components."""
 
 
 class Predictor(Protocol):
-    """A dataclass whose fields are arrays or lists of arrays, which is how it is saved."""
+    """A dataclass of arrays, lists of arrays, JSON values and such dataclasses, which is how it is saved."""
 
     def predict(self, features: Features) -> Prediction:
         """A document's result never depends on the other documents."""
 
 
 @dataclass(frozen=True)
-class Task:
-    features: Features
-    """Documents that each have something to go on."""
-    k: int | None
-    """None leaves the choice to the algorithm."""
-    seed: int
-    progress: Progress
-
-
-@dataclass(frozen=True)
 class Trained:
     predictor: Predictor
-    k_scores: dict[int, float] = field(default_factory=dict)
     history: list[dict[str, float]] = field(default_factory=list)
     metrics: dict[str, float] = field(default_factory=dict)
     dimension_weights: Floats | None = None
@@ -57,4 +61,5 @@ class Algorithm:
     train: Callable[[Task, Any], Trained]
     """Imports its heavy libraries when called, so that the API starts without them."""
     predictor: type[Predictor]
+    has_embeddings: bool = True
     has_dimension_topics: bool = False

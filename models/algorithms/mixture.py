@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 
-from models.algorithms.interface import Algorithm, Params, Prediction, Task, Trained
+from models.algorithms.interface import Algorithm, Params, Prediction, Trained
+from models.algorithms.task import Task
 from models.features import Features
 from models.warm_start.mixture import Mixture
 
 
 class MixtureParams(Params):
-    pass
+    @property
+    def reads_vectors(self) -> bool:
+        return True
+
+    @property
+    def takes_guidance(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True)
@@ -18,13 +25,7 @@ class MixturePredictor(Mixture):
 
 
 def train(task: Task, _: MixtureParams) -> Trained:
-    from models.warm_start.search import warm_start
-
-    features = task.features
-    start = warm_start(
-        features.weights, features.vectors, task.k, task.seed, lambda done: task.progress("search", done), quick=True
-    )
-    return Trained(MixturePredictor(**vars(start.mixture)), start.k_scores)
+    return Trained(MixturePredictor(**vars(task.warm_start(share=1, quick=True).mixture)))
 
 
 ALGORITHM = Algorithm(

@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field
 from scipy.special import log_softmax, softmax
 
-from models.algorithms.interface import Algorithm, Params, Prediction, Task, Trained
+from models.algorithms.interface import Algorithm, Params, Prediction, Trained
+from models.algorithms.task import Task
 from models.arrays import Floats, Sparse
 from models.features import Features
 from models.warm_start.mixture import Mixture
@@ -21,6 +22,14 @@ class NvtcParams(Params):
     dimensions: int = Field(50, ge=2, le=512, description="The length of an embedding.")
     vocabulary: int = Field(5000, ge=10, le=50_000, description="How many of the commonest terms are decoded.")
     steps: int = Field(160, ge=1, le=1_000_000, description="Batches of up to 128 documents to train on.")
+
+    @property
+    def reads_vectors(self) -> bool:
+        return True
+
+    @property
+    def takes_guidance(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True)
@@ -50,15 +59,11 @@ def train(task: Task, params: NvtcParams) -> Trained:
     from models.neural.layers import to_numpy
     from models.neural.network import NvtcNetwork
     from models.neural.training import Schedule, optimise, perplexity, seeded_device
-    from models.warm_start.search import warm_start
-
-    def searching(done: float) -> None:
-        task.progress("search", _SEARCH_SHARE * done)
 
     def training(done: float) -> None:
         task.progress("train", _SEARCH_SHARE + (1 - _SEARCH_SHARE) * done)
 
-    found = warm_start(task.features.weights, task.features.vectors, task.k, task.seed, searching)
+    found = task.warm_start(_SEARCH_SHARE)
     schedule = Schedule.for_corpus(len(task.features), params.steps)
     random = np.random.default_rng(task.seed)
     # A short schedule never reaches the rest of a large corpus.
@@ -86,7 +91,7 @@ def train(task: Task, params: NvtcParams) -> Trained:
     sharpness = _matching_sharpness(predictor.predict(features[sample]).logits, responsibilities[sample])
     metrics = {} if bound is None else {"perplexity": bound, "perplexity_vocabulary": counts.shape[1]}
     topics = to_numpy(network.decoder.topics)
-    return Trained(replace(predictor, sharpness=sharpness), found.k_scores, history, metrics, topics)
+    return Trained(replace(predictor, sharpness=sharpness), history, metrics, topics)
 
 
 def _start_and_points(mixture: Mixture, features: Features) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.arrays import Floats, Sparse
 from models.describe.names import Wording, name_clusters
-from models.describe.topics import Topic, cluster_topics, dimension_topics
+from models.describe.topics import Topic, dimension_topics
 from models.fit import Assignments
 from models.text.vocabulary import Vocabulary
 
@@ -26,11 +26,15 @@ class Component:
 
 
 def describe_components(
-    texts: Sequence[str], counts: Sparse, assignments: Assignments, vocabulary: Vocabulary, random: np.random.Generator
+    topics: Sequence[Topic],
+    texts: Sequence[str],
+    counts: Sparse,
+    assignments: Assignments,
+    vocabulary: Vocabulary,
+    random: np.random.Generator,
 ) -> list[Component]:
     clusters = assignments.component
     placed = np.flatnonzero(clusters >= 0)
-    topics = cluster_topics(counts[placed], clusters[placed], clusters.max() + 1)
     by_cluster = placed[np.lexsort((-assignments.typicality[placed], clusters[placed]))]
     members = np.split(by_cluster, np.cumsum(np.bincount(clusters[placed]))[:-1])
     wordings = [

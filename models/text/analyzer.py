@@ -21,7 +21,7 @@ class WordCounts:
     """Some documents of one language."""
 
     documents: Integers
-    counts: Sparse  # (documents, words), with an entry of 1 for each occurrence
+    counts: Sparse  # (documents, words), with an entry of 1 for each occurrence, in the text's order
     content: Integers  # the columns of `counts` that are content words
     words: list[str]  # one for each of `content`
     stems: list[str]

@@ -77,6 +77,18 @@ class Vocabulary:
         counts = _stack(blocks, unknown + 1)
         return TermCounts(_sorted(counts[:, :unknown]), counts.sum(axis=1))
 
+    def sequences(self, texts: Sequence[str], length: int) -> Integers:
+        """(texts, length): each text's first terms in their order, then -1."""
+        sequences = np.full((len(texts), length), -1, np.int32)
+        for part in self.analyzer.count(texts) if length else ():
+            term_of = np.full(part.counts.shape[1], -1)
+            term_of[part.content] = [self.column_of.get(stem, -1) for stem in part.stems]
+            terms = term_of[part.counts.indices]
+            rows = np.repeat(part.documents, np.diff(part.counts.indptr))[terms >= 0]
+            places = np.arange(len(rows)) - np.searchsorted(rows, rows)
+            sequences[rows[places < length], places[places < length]] = terms[terms >= 0][places < length]
+        return sequences
+
     def weights(self, counts: Sparse) -> Sparse:
         """(1 + ln tf) · idf, each row at unit length."""
         values = (1 + np.log(counts.data)) * self.idf[counts.indices]

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from models.arrays import Floats, Integers, Sparse, unit_rows
-from models.warm_start.kernel import kernel
+from models.kernel import kernel
 
 _NEIGHBOURS = 10
 _SMOOTHING_STEPS = 6

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.special import entr
 
 from models.arrays import Floats, Integers, Mask, Sparse, unit_rows
-from models.warm_start.kernel import kernel
+from models.kernel import kernel
 
 _WORD_WEIGHT = 1.25
 _PSEUDO_COUNT_SHARE = 0.1

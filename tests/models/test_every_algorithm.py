@@ -13,21 +13,36 @@ from models.options import TrainingOptions
 from models.saved import load_fit, save_fit
 from models.training import train
 from tests.harness.corpora import SUBJECTS, subject_texts
+from tests.harness.recipes import variants_of
 
 TEXTS, LABELS = subject_texts(120)
 
 
-@pytest.fixture(params=ALGORITHMS)
-def algorithm(request):
-    return request.param
+# Each way to train: an algorithm, and params that suit a small corpus or choose a variant.
+RECIPES = [(name, params) for name in ALGORITHMS for params in variants_of(name)]
+WITH_ENCODERS = [
+    (name, params, encoder)
+    for name, params in RECIPES
+    for encoder in ["none", *["auto"] * ALGORITHMS[name].params(**params).reads_vectors]
+]
 
 
-@pytest.fixture(params=["none", "auto"])
-def fit(request, algorithm):
-    if request.param == "auto":
+def recipe_id(recipe):
+    return "-".join([recipe[0], *(value for value in recipe[1].values() if isinstance(value, str)), *recipe[2:]])
+
+
+@pytest.fixture(params=RECIPES, ids=recipe_id)
+def words_only(request):
+    return {"algorithm": request.param[0], "params": request.param[1], "encoder": "none"}
+
+
+@pytest.fixture(params=WITH_ENCODERS, ids=recipe_id)
+def fit(request):
+    algorithm, params, encoder = request.param
+    if encoder == "auto":
         request.getfixturevalue("hub_model")()
     return lambda texts, k=3, **options: train(
-        texts, TrainingOptions(k=k, algorithm=algorithm, encoder=request.param, **options)
+        texts, TrainingOptions(k=k, algorithm=algorithm, params=params, encoder=encoder, **options)
     )
 
 
@@ -56,7 +71,7 @@ def test_plain_subjects_are_found_and_named(fit):
 def test_auto_finds_their_number_and_shows_what_it_tried(fit):
     training = fit(TEXTS, k="auto")
     assert (len(training.components), accuracy(training)) == (3, 1)
-    assert 3 in training.trained.k_scores
+    assert 3 in training.k_scores
 
 
 @pytest.mark.parametrize(("count", "k"), [(2, 2), (2, 1), (5, 3), (5, 5), (30, 3), (33, 3), (65, 3), (257, 3)])
@@ -140,7 +155,7 @@ def test_one_huge_document_leaves_the_others_as_they_were(fit):
     assert accuracy(training) == 1
     assert np.isfinite(training.assignments.embeddings).all()
     assert np.isfinite(training.assignments.probabilities).all()
-    assert np.isfinite(list(training.trained.metrics.values())).all()
+    assert np.isfinite(list(training.metrics.values())).all()
 
 
 @pytest.mark.parametrize(
@@ -152,11 +167,11 @@ def test_one_huge_document_leaves_the_others_as_they_were(fit):
         ("fr", " et le ", ["café crème pâté gâteau bière rôti purée", "école élève cahier leçon lycée étude dictée"]),
     ],
 )
-def test_other_scripts_and_accents_give_real_words(algorithm, language, joiner, subjects):
+def test_other_scripts_and_accents_give_real_words(words_only, language, joiner, subjects):
     random = np.random.default_rng(0)
     texts = [joiner.join(random.choice(subjects[row % 2].split(), 5, replace=False)) for row in range(60)]
     texts = [unicodedata.normalize("NFD" if row % 3 else "NFC", text) for row, text in enumerate(texts)]
-    training = train(texts, TrainingOptions(k=2, algorithm=algorithm, encoder="none"))
+    training = train(texts, TrainingOptions(k=2, **words_only))
     assert training.options.language == language
     assert accuracy(training, ["a", "b"] * 30) == 1
     assert topic_words(training) == set(" ".join(subjects).split())

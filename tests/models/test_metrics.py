@@ -3,7 +3,7 @@ import pytest
 
 from models.metrics import agreement
 
-PERFECT = {"acc": 1, "nmi": 1, "ami": 1, "ari": 1}
+PERFECT = {"acc": 1, "nmi": 1, "ami": 1, "ari": 1, "information_distance": 0}
 
 
 def test_any_numbering_of_the_right_clusters_scores_one():

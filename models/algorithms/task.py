@@ -1,0 +1,44 @@
+"""What an algorithm is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+from models.features import Features
+
+if TYPE_CHECKING:
+    from models.warm_start.search import WarmStart
+
+Progress: TypeAlias = Callable[[str, float], None]
+"""Takes a stage's name and the fraction that is done."""
+
+
+@dataclass(frozen=True)
+class Task:
+    features: Features
+    """Documents that each have something to go on."""
+    asked_k: int | None
+    """None for "auto"."""
+    seed: int
+    progress: Progress
+    k_scores: dict[int, float] = field(default_factory=dict)
+    """Each k that was tried for "auto", filled in by whatever chooses it."""
+
+    @cached_property
+    def k(self) -> int:
+        """As asked, or as the `mixture` algorithm would choose it."""
+        return self.asked_k or int(self.warm_start(share=0, quick=True).responsibilities.shape[1])
+
+    def warm_start(self, share: float, quick: bool = False) -> "WarmStart":
+        """The leave-one-out mixture's clusters. `share` is its part of the progress bar."""
+        from models.warm_start.search import warm_start
+
+        def searching(done: float) -> None:
+            self.progress("search", share * done)
+
+        found = warm_start(
+            self.features.weights, self.features.vectors, self.asked_k, self.seed, searching, quick=quick
+        )
+        self.k_scores.update(found.k_scores)
+        return found

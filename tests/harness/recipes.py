@@ -1,0 +1,7 @@
+"""The params with which the shared checks train each algorithm. One that is not listed is checked at its defaults."""
+
+_VARIANTS = {}
+
+
+def variants_of(algorithm):
+    return _VARIANTS.get(algorithm, [{}])
