@@ -1,20 +1,24 @@
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from app.downloads import download_headers, download_of
-from app.exports import ExportTable, as_csv, as_jsonl
+from app.exports.formats import FORMATS
+from app.exports.table import ExportTable
 from app.results import Chosen
 
 router = APIRouter(tags=["results"])
-_MEDIA_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
-_WRITERS = {"jsonl": as_jsonl, "csv": as_csv}
+_MEDIA_TYPES = {name: format.media_type for name, format in FORMATS.items()}
+if TYPE_CHECKING:
+    FormatName = str
+else:
+    FormatName = Literal[*FORMATS]
 
 
 @router.get("/export", response_class=StreamingResponse, responses=download_of(_MEDIA_TYPES))
-def export(chosen: Chosen, format: Literal["jsonl", "csv"] = "jsonl") -> StreamingResponse:
+def export(chosen: Chosen, format: FormatName = "jsonl") -> StreamingResponse:
     """Every document once, in input order, with the user's columns and its cluster."""
     table = ExportTable(chosen)
     headers = download_headers(table.model_id, f"clusters.{format}")
-    return StreamingResponse(_WRITERS[format](table), headers=headers, media_type=_MEDIA_TYPES[format])
+    return StreamingResponse(FORMATS[format].write(table), headers=headers, media_type=_MEDIA_TYPES[format])
