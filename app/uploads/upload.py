@@ -31,10 +31,16 @@ class Upload:
     report: ReadReport
     """Complete once `documents` is exhausted."""
 
+    @property
+    def place(self) -> str:
+        """What the user calls a document's row."""
+        return "item" if self.report.format == "json" else "line"
 
-def read_upload(file: BinaryIO, filename: str, choice: ColumnChoice) -> Upload:
+
+def read_upload(file: BinaryIO, filename: str, choice: ColumnChoice, earlier: ReadReport | None = None) -> Upload:
     """Reads a seekable file, which must stay open until the documents are exhausted.
 
+    With `earlier`, the report on a corpus's first file, the columns that `choice` leaves out are those chosen then.
     Raises `ProblemError`, here or while the documents are read.
     """
     text_file = TextFile(file, filename, choice.encoding)
@@ -48,7 +54,12 @@ def read_upload(file: BinaryIO, filename: str, choice: ColumnChoice) -> Upload:
         raise ProblemError("unreadable_file", f"{filename!r} holds no documents. Check that it was exported in full.")
     if not choice.encoding and not report.encoding.startswith("utf"):
         report.warnings.append(f"The file was read as {report.encoding}. If letters look wrong, pass `encoding`.")
-    choose_columns(table, sample, choice, report)
+    reused = choice
+    if earlier:
+        roles = {f"{role}_column": getattr(earlier, f"{role}_column") or "none" for role in ("id", "label", "time")}
+        given = {name: value for name, value in choice.model_dump(include={*roles, "text_column"}).items() if value}
+        reused = choice.model_copy(update=roles | {"text_column": earlier.text_columns} | given)
+    choose_columns(table, sample, reused, report)
     return Upload(_DocumentReader(report, is_time_required=bool(choice.time_column)).read(table), report)
 
 
