@@ -53,7 +53,7 @@ def lay_out(vectors: Floats) -> Floats:
 def gradient(places: Floats, starts: Integers, neighbours: Integers, affinities: Floats) -> Floats:
     """A quarter of the gradient of KL(P ‖ Q) at `places`, (2, n), with P in compressed rows."""
     xs, ys, one = places[0], places[1], np.float32(1)
-    pull, push, total = np.zeros_like(places), np.zeros_like(places), 0.0
+    pull, push, total = np.zeros_like(places), np.zeros_like(places), np.float64(0)
     for i in range(len(xs)):
         x, y = xs[i], ys[i]
         near, along_x, along_y = np.float32(0), np.float32(0), np.float32(0)
