@@ -1,8 +1,9 @@
 """What a user can ask of training."""
 
+from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from models.algorithms.interface import Params
 from models.algorithms.registry import ALGORITHMS
@@ -11,6 +12,27 @@ from models.text.languages import LANGUAGES, UNDETERMINED
 
 MOST_CLUSTERS = 1000
 FEWEST_DOCUMENTS = 2
+MOST_CATEGORIES = 200
+_MOST_EXAMPLES = 5000
+
+_Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+class Category(BaseModel):
+    """A cluster that the user wants. With no words, examples or documents, the name's own words serve."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: _Phrase = Field(description="The cluster's name.", examples=["Refunds"])
+    words: list[_Phrase] = Field(
+        [], max_length=100, description="Words or phrases that mark its documents.", examples=[["refund", "money back"]]
+    )
+    examples: list[Annotated[str, Field(min_length=1, max_length=100_000)]] = Field(
+        [], max_length=100, description="Texts that belong in it. They need not be in the corpus."
+    )
+    document_ids: list[Annotated[str, Field(min_length=1, max_length=1000)]] = Field(
+        [], max_length=1000, description="Documents of the corpus that belong in it."
+    )
 
 
 class TrainingOptions(BaseModel):
@@ -32,6 +54,9 @@ class TrainingOptions(BaseModel):
         description='"none", a hub model or folder, or "provided" for the documents\' own vectors.',
     )
     params: dict[str, Any] = Field({}, description="The algorithm's own parameters; see GET /algorithms.")
+    categories: list[Category] = Field(
+        [], max_length=MOST_CATEGORIES, description="Each gets one of the k clusters; the others are found freely."
+    )
 
     @field_validator("k", mode="wrap")
     @classmethod
@@ -68,6 +93,24 @@ class TrainingOptions(BaseModel):
             raise ValueError(f"{faults}. {self.algorithm} takes {', '.join(schema.model_fields) or 'none'}") from None
         if self.encoder not in ("auto", "none") and not self.typed_params.reads_vectors:
             raise ValueError(f'encoder: {self.algorithm}, with these params, reads words alone. Use "none"')
+        return self
+
+    @model_validator(mode="after")
+    def _check_categories(self) -> Self:
+        count = len(self.categories)
+        if count and not self.typed_params.takes_guidance:
+            raise ValueError(f'categories: {self.algorithm}, with these params, cannot follow them. Use "nvtc"')
+        if self.k != "auto" and self.k < count:
+            raise ValueError(
+                f'k is {self.k}, but each of the {count} categories needs a cluster. Raise k, or use "auto"'
+            )
+        for name, uses in Counter(category.name.casefold() for category in self.categories).items():
+            if uses > 1:
+                raise ValueError(f'categories: {uses} are named "{name}". Join them, or give each its own name')
+        if sum(len(category.examples) + len(category.document_ids) for category in self.categories) > _MOST_EXAMPLES:
+            raise ValueError(
+                f"categories: at most {_MOST_EXAMPLES} examples and document_ids in all. Five each will do"
+            )
         return self
 
     @property

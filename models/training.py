@@ -10,17 +10,20 @@ from models.algorithms.registry import ALGORITHMS
 from models.algorithms.task import Progress, Task
 from models.arrays import Floats, Integers
 from models.copies import thin_out_copies, thin_out_near_copies
+from models.cues import read_cues
 from models.describe.clusters import Component, WeightedWords, describe_components, describe_dimensions
 from models.describe.coherence import topic_quality
 from models.describe.topics import cluster_topics
 from models.featurizer import Featurizer
 from models.fit import Assignments, Fit, predict_in_blocks
-from models.options import TrainingOptions
+from models.guidance import Earlier, Guide, Hints
+from models.options import Category, TrainingOptions
 from models.resemblance import Resemblance
 
 # Where on the progress bar the algorithm's own work starts and ends.
 _ALGORITHM_SPAN = 0.3, 0.9
 _NOTABLE_SHARE = 0.1
+_NO_HINTS = Hints()
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,11 @@ class Training:
 
 
 def train(
-    texts: Sequence[str], options: TrainingOptions, vectors: Floats | None = None, progress: Progress = lambda *_: None
+    texts: Sequence[str],
+    options: TrainingOptions,
+    vectors: Floats | None = None,
+    progress: Progress = lambda *_: None,
+    hints: Hints = _NO_HINTS,
 ) -> Training:
     options.check_corpus(len(texts), has_vectors=vectors is not None)
     vectors = vectors if options.encoder == "provided" else None
@@ -60,7 +67,15 @@ def train(
     k = 1 if most == 1 else None if options.k == "auto" else min(options.k, most)
 
     algorithm = ALGORITHMS[options.algorithm]
-    task = Task(studied, k, options.seed, lambda stage, done: progress(stage, start + (end - start) * done))
+    named = [features[stand_in[own]] for own in hints.category_rows or [[]] * len(options.categories)]
+    guide = Guide(_earlier(hints, rows[learned]), read_cues(options.categories, named, featurizer))
+    task = Task(
+        studied,
+        k,
+        options.seed,
+        lambda stage, done: progress(stage, start + (end - start) * done),
+        guide=guide if options.typed_params.takes_guidance else Guide(),
+    )
     trained = algorithm.train(task, options.typed_params)
 
     progress("describe", end)
@@ -75,6 +90,7 @@ def train(
     placed = np.flatnonzero(assignments.component >= 0)
     topics = cluster_topics(features.counts[placed], assignments.component[placed], len(columns))
     components = describe_components(topics, texts, features.counts, assignments, vocabulary, random)
+    components, unmatched = _with_categories(components, columns, options.categories, task.category_columns)
     dimensions = None
     if weights is not None:
         dimensions = describe_dimensions(weights, features.counts, assignments.embeddings, vocabulary)
@@ -88,8 +104,30 @@ def train(
         trained=trained,
         k_scores=task.k_scores,
         metrics=trained.metrics | topic_quality(topics, features.counts),
-        warnings=[*warnings, *_shortfalls(options.k, assignments.component[stand_in])],
+        warnings=[*warnings, *unmatched, *_shortfalls(options.k, assignments.component[stand_in])],
     )
+
+
+def _earlier(hints: Hints, rows: Integers) -> Earlier | None:
+    if hints.earlier is None:
+        return None
+    groups = hints.earlier[rows]
+    return Earlier(groups, np.zeros(len(rows), bool) if hints.is_added is None else hints.is_added[rows])
+
+
+def _with_categories(
+    components: list[Component], columns: Integers, categories: list[Category], column_of: dict[int, int]
+) -> tuple[list[Component], list[str]]:
+    """The components with the categories' names, and a warning for each category that has none."""
+    name_of = {column: categories[number].name for number, column in column_of.items()}
+    names = [name_of.get(column) for column in columns.tolist()]
+    named = [replace(each, name=name or each.name, category=name) for each, name in zip(components, names, strict=True)]
+    return named, [
+        f'The category "{category.name}" matches no documents of its own, and so has no cluster. '
+        "Give it words that its documents use, or some examples."
+        for category in categories
+        if category.name not in names
+    ]
 
 
 def _shortfalls(k: int | str, clusters: Integers) -> Iterator[str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from models.features import Features
+from models.guidance import Guide
 
 if TYPE_CHECKING:
     from models.warm_start.search import WarmStart
@@ -24,6 +25,9 @@ class Task:
     progress: Progress
     k_scores: dict[int, float] = field(default_factory=dict)
     """Each k that was tried for "auto", filled in by whatever chooses it."""
+    guide: Guide = field(default_factory=Guide)
+    category_columns: dict[int, int] = field(default_factory=dict)
+    """For each of the guide's categories that matched documents, its cluster, filled in by the warm start."""
 
     @cached_property
     def k(self) -> int:
@@ -38,7 +42,14 @@ class Task:
             self.progress("search", share * done)
 
         found = warm_start(
-            self.features.weights, self.features.vectors, self.asked_k, self.seed, searching, quick=quick
+            self.features.weights,
+            self.features.vectors,
+            self.asked_k,
+            self.seed,
+            searching,
+            quick=quick,
+            guide=self.guide,
         )
         self.k_scores.update(found.k_scores)
+        self.category_columns.update(found.category_columns)
         return found

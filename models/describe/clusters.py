@@ -23,6 +23,8 @@ class Component:
     words: WeightedWords
     examples: list[int]
     """Rows of the training texts, the most typical first."""
+    category: str | None = None
+    """The user's category that it stands for, which is then its name too."""
 
 
 def describe_components(

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from models.arrays import Floats, Sparse
+from models.guidance import Guide
 from models.warm_start.assignment import assign, first_complete, mixture_of
 from models.warm_start.choosing_k import score_each_k
 from models.warm_start.evidence import learn_projection, plain_evidence, smoothed_evidence
+from models.warm_start.guided import follow
 from models.warm_start.mixture import Mixture
 from models.warm_start.starts import best_clusterings
 from models.warm_start.sweeps import refine
@@ -29,6 +31,8 @@ class WarmStart:
     mixture: Mixture
     k_scores: dict[int, float]
     """The score of each k tried, higher being better, or nothing if k was given."""
+    category_columns: dict[int, int] = field(default_factory=dict)
+    """The cluster of each category that matches some documents."""
 
 
 def warm_start(
@@ -39,6 +43,7 @@ def warm_start(
     progress: Callable[[float], None],
     *,
     quick: bool = False,
+    guide: Guide | None = None,
 ) -> WarmStart:
     """Clusters documents given as TF-IDF rows (n, V) of unit length and, optionally, centred unit vectors (n, e).
 
@@ -48,6 +53,17 @@ def warm_start(
     """
     rng = np.random.default_rng(seed)
     n = weights.shape[0]
+    if guide and (guide.earlier or guide.categories):
+        with _thread_pool() as pool:
+            projection, _ = learn_projection(*_sample(weights, vectors, k, rng), rng, pool)
+        plain = plain_evidence(projection, weights, vectors)
+        labels = guide.earlier.groups.copy() if guide.earlier else np.full(n, -1)
+        if (labels < 0).all():
+            labels = warm_start(weights, vectors, k, seed, lambda _: None, quick=quick).responsibilities.argmax(axis=1)
+        guided, columns = follow(plain, labels, guide.categories, k, rng)
+        mixture, responsibilities = first_complete(projection, plain, [guided], guided.k, rng)
+        progress(1.0)
+        return WarmStart(responsibilities, mixture, {}, columns)
     sample = _sample(weights, vectors, k, rng)
     with _thread_pool() as pool:
         projection, graph = learn_projection(*sample, rng, pool)

@@ -1,0 +1,49 @@
+"""What steers the search for clusters: the corpus's earlier clusters, and the user's own categories."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from models.arrays import Floats, Integers, Mask, Sparse
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the caller knows of the texts to train on."""
+
+    earlier: Integers | None = None
+    """For each text, its group in the corpus's current model (any numbers from 0 up), or -1."""
+    is_added: Mask | None = None
+    """The texts that model was not trained on. Their `earlier` is only its prediction."""
+    category_rows: list[list[int]] = field(default_factory=list)
+    """For each of the options' categories, the rows of its `document_ids`."""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The earlier clusters of the documents that an algorithm is given."""
+
+    groups: Integers
+    is_added: Mask
+
+    def __getitem__(self, rows: Integers) -> Self:
+        return replace(self, groups=self.groups[rows], is_added=self.is_added[rows])
+
+
+@dataclass(frozen=True)
+class Cues:
+    """What the user said of one category, as features."""
+
+    keywords: Sparse
+    """(words or phrases, V) counts."""
+    examples: Sparse
+    """(examples, V) TF-IDF weights."""
+    keyword_vector: Floats | None
+    """(1, e) for all keywords as one text, where an encoder can read them."""
+    example_vectors: Floats | None
+    """(examples, e), with zeros for an example that has no vector."""
+
+
+@dataclass(frozen=True)
+class Guide:
+    earlier: Earlier | None = None
+    categories: list[Cues] = field(default_factory=list)
