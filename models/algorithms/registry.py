@@ -1,7 +1,9 @@
-from models.algorithms import mixture, nvtc
+from models.algorithms import gsdpmm, lda, mixture, nvtc
 from models.algorithms.interface import Algorithm
 
 ALGORITHMS: dict[str, Algorithm] = {
     "nvtc": nvtc.ALGORITHM,
     "mixture": mixture.ALGORITHM,
+    "gsdpmm": gsdpmm.ALGORITHM,
+    "lda": lda.ALGORITHM,
 }
