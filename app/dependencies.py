@@ -49,6 +49,7 @@ _LISTED_AT = {
     "model": "/models",
     "document": "/documents",
     "cluster": "/clusters",
+    "comparison": "/comparisons",
 }
 
 

@@ -1,9 +1,10 @@
-"""Checks all of a corpus's documents before any is stored, then stores them."""
+"""Checks all of a request's documents before any is stored, then stores them."""
 
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import IO, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from app.cleaning import MOST_COLUMNS, clean_json, clean_text, is_storable
 from app.problems import ProblemError
 from store import corpora
-from store.database import Database
+from store.database import Database, Row
 from store.records import Layout, NewDocument
 
 MOST_DOCUMENTS = 10_000_000
@@ -19,6 +20,7 @@ LONGEST_TEXT = 10_000_000
 # At four bytes each, this fits a Postgres index key.
 LONGEST_ID = 512
 LONGEST_EMBEDDING = 8192
+_SHOWN_DOCUMENTS, _SHOWN_CHARACTERS = 5, 1000
 _BATCH_DOCUMENTS = 10_000
 _BATCH_CHARACTERS = 8_000_000
 
@@ -30,6 +32,8 @@ class Intake:
         """`place` is what the user calls a document's row, such as "line"."""
         self.count = 0
         self.next_generated_id = 1
+        self.first: list[dict[str, Any]] = []
+        """To show how they were read. An id that is still to be generated is None."""
         self._spool = spool
         self._place = place
         self._batches = 0
@@ -55,30 +59,56 @@ class Intake:
                 batch, characters = [], 0
         if batch:
             self._put_aside(batch)
-        if not self.count:
-            raise ProblemError("too_few_documents", "The corpus has no documents. Clustering needs at least 2.")
 
-    def batches(self) -> Iterator[list[list[Any]]]:
-        """In the form of `store.corpora.load`. Ids are generated only now, when all of the user's own are known."""
+    def join(self, corpus: Row, embedding_length: int) -> Layout:
+        """Makes these documents an addition to a corpus, and returns the layout of the two together."""
+        self.next_generated_id = corpus.next_generated_id
+        earlier, own = corpus.layout, self.layout
+        is_alike = own["has_vectors"] and embedding_length in (0, self._embedding_length)
+        if earlier["has_vectors"] and self.count and not is_alike:
+            detail = f"This corpus has your own vectors. Send an `embedding` of {embedding_length} numbers with each."
+            raise ProblemError("vectors_missing", detail)
+        columns = list(dict.fromkeys([*earlier["columns"], *own["columns"]]))
+        if len(columns) > MOST_COLUMNS:
+            raise ProblemError("invalid_document", f"The corpus would have over {MOST_COLUMNS} columns. Drop some.")
+        return Layout(
+            columns=columns,
+            has_labels=earlier["has_labels"] or own["has_labels"],
+            has_times=earlier["has_times"] or own["has_times"],
+            has_vectors=earlier["has_vectors"],
+        )
+
+    def batches(self, stored: Callable[[list[str]], Container[str]] = lambda _: ()) -> Iterator[list[list[Any]]]:
+        """In the form of `store.corpora.load`. Ids are generated only now, when all of the user's own are known.
+
+        `stored` tells which of some ids the corpus already has.
+        """
         self._spool.seek(0)
+        free_ids = self._free_ids(stored)
         for _ in range(self._batches):
             batch = pickle.load(self._spool)
             for document in batch:
-                document[0] = document[0] or self._generated_id()
+                document[0] = document[0] or next(free_ids)
             yield batch
 
     def _put_aside(self, batch: list[list[Any]]) -> None:
         self.count += len(batch)
-        if self.count > MOST_DOCUMENTS:
-            raise ProblemError("too_large", f"A corpus may have {MOST_DOCUMENTS:,} documents. Split this one.")
+        check_size(self.count)
+        self.first += [
+            {"id": name, "text": text and text[:_SHOWN_CHARACTERS], "label": label, "time": time, "metadata": metadata}
+            for name, label, time, text, metadata, _ in batch[: _SHOWN_DOCUMENTS - len(self.first)]
+        ]
         pickle.dump(batch, self._spool)
         self._batches += 1
 
-    def _generated_id(self) -> str:
-        while (candidate := str(self.next_generated_id)) in self._row_of_id:
-            self.next_generated_id += 1
-        self.next_generated_id += 1
-        return candidate
+    def _free_ids(self, stored: Callable[[list[str]], Container[str]]) -> Iterator[str]:
+        for start in count(self.next_generated_id, _BATCH_DOCUMENTS):
+            candidates = list(map(str, range(start, start + _BATCH_DOCUMENTS)))
+            taken = stored(candidates)
+            for candidate in candidates:
+                if candidate not in taken and candidate not in self._row_of_id:
+                    self.next_generated_id = int(candidate) + 1
+                    yield candidate
 
     def _checked(self, document: NewDocument) -> list[Any]:
         if document.id is not None:
@@ -126,6 +156,11 @@ class Intake:
 
     def _invalid(self, row: int, fault: str) -> ProblemError:
         return ProblemError("invalid_document", f"{self._place.capitalize()} {row} {fault}.")
+
+
+def check_size(documents: int) -> None:
+    if documents > MOST_DOCUMENTS:
+        raise ProblemError("too_large", f"A corpus may have {MOST_DOCUMENTS:,} documents. Split this one.")
 
 
 @contextmanager

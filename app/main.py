@@ -12,11 +12,36 @@ from app.dependencies import refuse_unknown_parameters
 from app.errors import handle_errors
 from app.guard import Access, Guard
 from app.problems import MEDIA_TYPE, Problem
-from app.results import Memory
-from app.routes import clusters, corpora, documents, embeddings, export, jobs, models, predict, service, similar, topics
-from app.submission import CorpusFile, CorpusJson
+from app.routes import (
+    additions,
+    clusters,
+    comparisons,
+    corpora,
+    diff,
+    documents,
+    duplicates,
+    edits,
+    embeddings,
+    emerging,
+    export,
+    hierarchy,
+    jobs,
+    map,
+    models,
+    predict,
+    service,
+    similar,
+    topics,
+    trends,
+)
+from app.submission import AdditionFile, AdditionJson, CorpusFile, CorpusJson
 from store.database import Database
 
+_ROUTES = (
+    *(corpora, additions, jobs, models, clusters, topics, embeddings, similar, predict, documents, export),
+    *(map, hierarchy, trends, emerging, duplicates, diff, edits, comparisons, service),
+)
+_BODIES = CorpusJson, CorpusFile, AdditionJson, AdditionFile
 _PROBLEM = {"description": "A problem.", "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
 
 
@@ -33,8 +58,8 @@ def create_app(database: Database, wake: Callable[[], None], access: Access, lif
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.state.database, app.state.wake, app.state.memory = database, wake, Memory(database)
-    for routes in corpora, jobs, models, clusters, topics, embeddings, similar, predict, documents, export, service:
+    app.state.database, app.state.wake = database, wake
+    for routes in _ROUTES:
         app.include_router(routes.router)
     handle_errors(app)
     app.add_middleware(Guard, access=access)
@@ -43,13 +68,13 @@ def create_app(database: Database, wake: Callable[[], None], access: Access, lif
 
 
 def _complete_openapi(app: FastAPI, needs_key: bool) -> None:
-    """Adds what no route's signature shows: the problem, the two bodies of POST /corpora, and the key."""
+    """Adds what no route's signature shows: the problem, the bodies that are read by hand, and the key."""
     from_routes = app.openapi
 
     def openapi() -> dict[str, Any]:
         document = from_routes()
         _, extra = models_json_schema(
-            [(Problem, "serialization"), (CorpusJson, "validation"), (CorpusFile, "validation")],
+            [(Problem, "serialization"), *((body, "validation") for body in _BODIES)],
             ref_template="#/components/schemas/{model}",
         )
         document["components"]["schemas"] |= extra["$defs"]

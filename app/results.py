@@ -1,25 +1,30 @@
-"""Which model a request reads from, and what is kept in memory of it."""
+"""A model as a request sees it, and how the request chooses one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Query
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
+from app import memory
 from app.dependencies import Store, Workspace, found
+from app.memory import remembered
 from app.problems import ProblemError
 from models.fit import Fit
+from models.layer import Layer
 from models.neighbours import EmbeddingIndex
 from models.saved import load_fit
 from store import corpora, fits, models
 from store.database import Database, Row
 from store.documents import AssignedDocuments
-from store.records import Assignment
+from store.filters import Members
+from store.records import Assignment, Placements
 
+NOT_ASSIGNED = "not_assigned"
 _NAMED_CORPORA = 10
 
 
@@ -38,36 +43,92 @@ class Placement(BaseModel):
     name: str | None
     confidence: float | None = Field(description="The probability of this cluster rather than another.")
     fits: bool = Field(description="False where the text is unlike the corpus, however sure the choice of cluster.")
+    moved: bool = Field(description="Whether a user put the document in this cluster.")
     reason: str | None = Field(description="Why `cluster` is null.", examples=["no_known_words"])
     alternatives: list[Alternative] = Field(description="The next likeliest clusters.")
 
 
-class Memory:
-    """Models and fits never change, and their keys are never reused, so nothing here goes stale."""
+class Snippet(BaseModel):
+    document_id: str
+    snippet: str | None
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self.clusters = lru_cache(maxsize=256)(self._clusters)
-        self.fit = lru_cache(maxsize=4)(self._fit)
-        self.embeddings = lru_cache(maxsize=4)(self._embeddings)
 
-    def forget(self) -> None:
-        """After a deletion, so that what was deleted leaves memory too."""
-        for cache in self.clusters, self.fit, self.embeddings:
-            cache.cache_clear()
+@dataclass(frozen=True)
+class Result:
+    model: Row
+    connection: Connection
 
-    def _clusters(self, model_key: int) -> list[tuple[int, str]]:
-        with self._database.read() as connection:
-            return [(row.cluster, row.name) for row in _still_there(models.clusters(connection, model_key))]
+    @cached_property
+    @remembered(256, memory.LAYER)
+    def layer(self) -> Layer:
+        parts, moves = models.layer(self.connection, self.model.key)
+        return Layer.of(_still_there(parts), moves)
 
-    def _fit(self, fit_key: int) -> Fit:
-        with self._database.read() as connection:
-            return load_fit(_still_there(fits.saved_form(connection, fit_key)))
+    @property
+    @remembered(4, memory.FIT)
+    def fit(self) -> Fit:
+        return load_fit(_still_there(fits.saved_form(self.connection, self.model.fit_key)))
 
-    def _embeddings(self, fit_key: int, dimensions: int) -> EmbeddingIndex:
-        with self._database.read() as connection:
-            records = _still_there(fits.embeddings(connection, fit_key, dimensions))
-        return EmbeddingIndex(records["position"].copy(), records["vector"].copy())
+    @property
+    @remembered(8, memory.ASSIGNMENTS)
+    def placements(self) -> Placements:
+        return self.documents.placements()
+
+    @property
+    @remembered(3, memory.ASSIGNMENTS)
+    def embeddings(self) -> EmbeddingIndex:
+        self.require_embeddings()
+        positions, revisions, _ = self.placements
+        vectors = fits.embeddings(self.connection, self.model.fit_key, self.model.dimensions, positions, revisions)
+        return EmbeddingIndex(positions, vectors)
+
+    @property
+    def documents(self) -> AssignedDocuments:
+        return models.documents_of(self.connection, self.model)
+
+    @cached_property
+    def corpus(self) -> Row:
+        return found(corpora.ready(self.connection, self.model.corpus_key), "corpus", self.model.corpus_id)
+
+    def require_embeddings(self) -> None:
+        if not self.model.dimensions:
+            detail = f"A {self.model.algorithm} model has no vector for a document. Train with nvtc for this."
+            raise ProblemError("not_supported", detail)
+
+    def document(self, document_id: str) -> Row:
+        return found(self.documents.assignment_of(document_id), "document", document_id)
+
+    def members(self, cluster: int) -> Members:
+        return Members(cluster, found(self.layer.components_of(cluster) or None, "cluster", cluster))
+
+    def named_cluster(self, row: Row) -> dict[str, Any]:
+        cluster = self.layer.cluster_of(row.component, row.moved_to)
+        return {"cluster": cluster, "name": self.layer.name_of(cluster)}
+
+    def placement(self, assigned: Assignment | Row, moved_to: int | None) -> dict[str, Any]:
+        """The fields of a `Placement`."""
+        choices = [
+            {"cluster": cluster, "name": self.layer.name_of(cluster), "confidence": confidence}
+            for cluster, confidence in self.layer.choices(assigned, moved_to).items()
+        ]
+        return (choices[0] if choices else dict.fromkeys(["cluster", "name", "confidence"])) | {
+            "fits": bool(assigned.fits) or moved_to is not None,
+            "moved": moved_to is not None,
+            "reason": None if choices else reason_of(assigned),
+            "alternatives": choices[1:3],
+        }
+
+    def answer(self, **fields: Any) -> dict[str, Any]:
+        return {"model_id": self.model.id, **fields}
+
+
+def reason_of(assigned: Assignment | Row) -> str | None:
+    """Why a document has no component, and so no embedding."""
+    return None if assigned.component is not None else assigned.reason or NOT_ASSIGNED
+
+
+def snippets(rows: Sequence[Row]) -> list[Snippet]:
+    return [Snippet(document_id=row.id, snippet=row.snippet) for row in rows]
 
 
 def _still_there(content: Any) -> Any:
@@ -77,61 +138,8 @@ def _still_there(content: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Result:
-    """A model, as one request sees it."""
-
-    model: Row
-    connection: Connection
-    _memory: Memory
-
-    @cached_property
-    def clusters(self) -> list[tuple[int, str]]:
-        """Each component's cluster id and name."""
-        return self._memory.clusters(self.model.key)
-
-    @property
-    def fit(self) -> Fit:
-        return self._memory.fit(self.model.fit_key)
-
-    @property
-    def embeddings(self) -> EmbeddingIndex:
-        return self._memory.embeddings(self.model.fit_key, self.model.dimensions)
-
-    @property
-    def documents(self) -> AssignedDocuments:
-        return AssignedDocuments(self.connection, self.model.corpus_key, self.model.fit_key)
-
-    def document(self, document_id: str) -> Row:
-        return found(self.documents.assignment_of(document_id), "document", document_id)
-
-    def cluster_of(self, component: int | None) -> tuple[int, str] | tuple[None, None]:
-        return (None, None) if component is None else self.clusters[component]
-
-    def placement(self, assigned: Assignment | Row) -> dict[str, Any]:
-        """The fields of a `Placement`."""
-        cluster, name = self.cluster_of(assigned.component)
-        others = (assigned.second, assigned.second_confidence), (assigned.third, assigned.third_confidence)
-        return {
-            "cluster": cluster,
-            "name": name,
-            "confidence": assigned.confidence,
-            "fits": bool(assigned.fits),
-            "reason": assigned.reason,
-            "alternatives": [
-                {"cluster": self.clusters[other][0], "name": self.clusters[other][1], "confidence": confidence}
-                for other, confidence in others
-                if other is not None
-            ],
-        }
-
-    def answer(self, **fields: Any) -> dict[str, Any]:
-        return {"model_id": self.model.id, **fields}
-
-
-@dataclass(frozen=True)
 class ModelChoice:
     database: Database
-    memory: Memory
     workspace: int
     model_id: str | None
     corpus_id: str | None
@@ -139,7 +147,19 @@ class ModelChoice:
     @contextmanager
     def open(self) -> Iterator[Result]:
         with self.database.read() as connection:
-            yield Result(self._resolve(connection), connection, self.memory)
+            yield Result(self._resolve(connection), connection)
+
+    @contextmanager
+    def edit(self) -> Iterator[Result]:
+        """The corpus's current model in full, under the corpus's lock."""
+        with self.database.write() as connection:
+            chosen = self._resolve(connection)
+            found(corpora.lock(connection, chosen.corpus_key), "corpus", chosen.corpus_id)
+            current = models.current(connection, chosen.corpus_key)
+            if current is None or self.model_id not in (None, current.id):
+                cure = f"Edit with ?corpus={chosen.corpus_id}, or first make it current with PATCH /corpora/{{id}}."
+                raise ProblemError("model_not_current", f"{chosen.id} is not its corpus's current model. {cure}")
+            yield Result(current, connection)
 
     def _resolve(self, connection: Connection) -> Row:
         if self.model_id is not None:
@@ -162,21 +182,13 @@ class ModelChoice:
         return choices[0]
 
 
-async def _memory(request: Request) -> Any:
-    return request.app.state.memory
-
-
-Cache = Annotated[Memory, Depends(_memory)]
-
-
 async def _choice(
     database: Store,
-    memory: Cache,
     workspace: Workspace,
     model: Annotated[str | None, Query(description="A model's id.")] = None,
     corpus: Annotated[str | None, Query(description="A corpus's id, for its current model.")] = None,
 ) -> ModelChoice:
-    return ModelChoice(database, memory, workspace, model, corpus)
+    return ModelChoice(database, workspace, model, corpus)
 
 
 Chosen = Annotated[ModelChoice, Depends(_choice)]

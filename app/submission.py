@@ -1,10 +1,10 @@
-"""The two forms of POST /corpora, JSON and a file, read into one."""
+"""The two forms in which documents are sent, JSON and a file, read into one."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from fastapi import UploadFile
 from fastapi.exceptions import RequestValidationError
@@ -39,7 +39,21 @@ class JobOptions(TrainingOptions):
         return self.model_dump(include=set(TrainingOptions.model_fields))
 
 
-class CorpusOptions(JobOptions):
+class RetrainingOptions(JobOptions):
+    start: Literal["auto", "fresh", "current"] = Field(
+        "auto",
+        description="Whether to continue from the current model's clusters, which keeps them stable. By default it "
+        "does if the documents or the model have changed since that was trained.",
+    )
+
+
+class Sending(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    dry_run: bool = Field(False, description="If true, nothing is stored, and the answer shows what would be.")
+
+
+class CorpusOptions(JobOptions, Sending):
     name: str | None = Field(None, max_length=LONGEST_NAME, description="By default, the file's name.")
     train: bool = Field(True, description="If false, the corpus is only stored.")
 
@@ -75,35 +89,58 @@ class Document(BaseModel):
     embedding: list[float] | None = Field(None, description='For `encoder: "provided"`.')
 
 
-class CorpusJson(CorpusOptions):
+class AdditionJson(Sending):
     documents: list[Document | str | None] = Field(examples=[["I was charged twice.", "The app crashes at login."]])
 
 
-class CorpusFile(CorpusOptions, ColumnChoice):
-    file: UploadFile = Field(description="CSV, TSV, JSON Lines, JSON, or text with a document on each line.")
+class AdditionFile(Sending, ColumnChoice):
+    file: UploadFile = Field(description="A table, a workbook, JSON, text, or an archive of these.")
 
+
+class CorpusJson(CorpusOptions, AdditionJson):
+    pass
+
+
+class CorpusFile(CorpusOptions, AdditionFile):
     @model_validator(mode="before")
     @classmethod
     def _from_form_fields(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(params := fields.get("params"), str):
-            try:
-                return fields | {"params": json.loads(params)}
-            except (ValueError, RecursionError):
-                raise ValueError('params: must be JSON, such as {"dimensions": 200}') from None
+        for name, example in ("params", '{"dimensions": 200}'), ("categories", '[{"name": "Refunds"}]'):
+            if isinstance(written := fields.get(name), str):
+                try:
+                    fields = fields | {name: json.loads(written)}
+                except (ValueError, RecursionError):
+                    raise ValueError(f"{name}: must be JSON, such as {example}") from None
         return fields
 
 
+Json = TypeVar("Json", bound=AdditionJson)
+File = TypeVar("File", bound=AdditionFile)
+
+
 @dataclass(frozen=True)
-class Submission:
-    name: str
-    options: CorpusOptions
+class Submission(Generic[Schema]):
+    options: Schema
     documents: Iterator[NewDocument]
-    place: str
+    place: str = "document"
     """What the user calls a document's row."""
+    filename: str = ""
     report: ReadReport | None = None
 
+    @property
+    def reading(self) -> Any:
+        """The report as it is stored, which is complete once the documents have been read."""
+        return self.report and clean_json(self.report.model_dump())
 
-def from_json(body: bytes) -> Submission:
+
+def read_submission(
+    body: bytes | FormData, as_json: type[Json], as_file: type[File], earlier: ReadReport | None = None
+) -> Submission[Json] | Submission[File]:
+    """`earlier` is how the corpus's first file was read."""
+    return _from_json(body, as_json) if isinstance(body, bytes) else _from_form(body, as_file, earlier)
+
+
+def _from_json(body: bytes, schema: type[Json]) -> Submission[Json]:
     try:
         # Unlike faster parsers, this one takes the NaN and lone surrogates that real exports hold.
         fields = json.loads(body)
@@ -112,25 +149,21 @@ def from_json(body: bytes) -> Submission:
     items = fields.get("documents") if isinstance(fields, dict) else None
     if not isinstance(items, list):
         raise ProblemError("invalid_request", 'documents: must be a list, as in {"documents": ["a text", "another"]}.')
-    options = _validated(CorpusJson, fields | {"documents": []})
-    documents = (_document(item, index) for index, item in enumerate(items))
-    return Submission(options.name or "corpus", options, documents, "document")
+    options = validated(schema, fields | {"documents": []})
+    return Submission(options, (_document(item, index) for index, item in enumerate(items)))
 
 
-def from_form(form: FormData) -> Submission:
+def _from_form(form: FormData, schema: type[File], earlier: ReadReport | None) -> Submission[File]:
     # A form sends an empty string for a field that was left blank.
     given = {name: values for name in form if (values := [value for value in form.getlist(name) if value != ""])}
     for name, values in given.items():
         if len(values) > 1 and name not in ("text_column", "stop_words"):
             raise ProblemError("invalid_request", f"{name}: was sent {len(values)} times. Send one.")
     fields = {name: values if name in ("text_column", "stop_words") else values[0] for name, values in given.items()}
-    options = _validated(CorpusFile, fields)
+    options = validated(schema, fields)
     filename = clean_text(options.file.filename or "")
-    upload = read_upload(options.file.file, filename, options)
-    name = options.name or filename[:LONGEST_NAME] or "corpus"
-    return Submission(
-        name, options, upload.documents, "item" if upload.report.format == "json" else "line", upload.report
-    )
+    upload = read_upload(options.file.file, filename, options, earlier)
+    return Submission(options, upload.documents, upload.place, filename, upload.report)
 
 
 def _document(item: Any, index: int) -> NewDocument:
@@ -138,11 +171,11 @@ def _document(item: Any, index: int) -> NewDocument:
         return NewDocument(row=index + 1, text=_nan_as_null(item))
     if not isinstance(item, dict):
         raise ProblemError("invalid_request", f"documents.{index}: must be a string, or an object with `text`.")
-    given = _validated(Document, item, "documents", index)
+    given = validated(Document, item, "documents", index)
     return NewDocument(index + 1, given.text, given.id, given.label, given.time, given.metadata or {}, given.embedding)
 
 
-def _validated(schema: type[Schema], fields: dict[str, Any], *place: str | int) -> Schema:
+def validated(schema: type[Schema], fields: dict[str, Any], *place: str | int) -> Schema:
     try:
         return schema.model_validate(fields)
     except ValidationError as error:

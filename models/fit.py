@@ -1,7 +1,7 @@
 """The immutable result of training, and the one prediction that serves training and the API."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +15,8 @@ from models.resemblance import Resemblance
 
 UNASSIGNED = -1
 REASONS = (None, "empty_text", "no_content_words", "no_known_words")
-_ALTERNATIVES = 2
+_CHOICES = 3
+_RANKS = 1_000_000
 _BLOCK = 8192
 
 
@@ -23,7 +24,7 @@ _BLOCK = 8192
 class Assignments:
     """Each array has a row for each text. An unassigned text has zeros and a reason."""
 
-    components: Integers  # (texts, up to 3): the likeliest, then the alternatives
+    components: Integers  # (texts, 3): the likeliest, then the alternatives, or -1 where there are no more
     probabilities: Floats  # of those components
     fits: Mask
     typicality: Floats  # from 0 to 1; orders the members of a cluster
@@ -31,24 +32,66 @@ class Assignments:
     embeddings: Floats
 
     def __getitem__(self, rows: Integers) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return type(self)(*(getattr(self, each.name)[rows] for each in fields(self)))
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[Any]], embeddings: Floats) -> Self:
+        """The inverse of `rows`."""
+        numbers = np.array([row[:8] for row in rows], np.float64)
+        components = np.nan_to_num(numbers[:, 0:6:2], nan=UNASSIGNED).astype(int)
+        reasons = np.array([REASONS.index(row[8]) for row in rows])
+        typicality = 1 - (numbers[:, 7] + 0.5) / _RANKS
+        return cls(components, np.nan_to_num(numbers[:, 1:6:2]), numbers[:, 6] > 0, typicality, reasons, embeddings)
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         """For each text: three times a component and its probability, or None; then `fits`, a rank and a reason.
 
         Lower ranks are more typical.
         """
-        places = np.full((len(self.fits), 2 * (1 + _ALTERNATIVES)), None)
-        placed, width = self.component >= 0, 2 * self.components.shape[1]
-        places[placed, 0:width:2] = self.components[placed]
-        places[placed, 1:width:2] = self.probabilities[placed].round(4)
-        ranks = ((1 - self.typicality) * 1e6).astype(int)
+        places = np.full((len(self.fits), 2 * _CHOICES), None)
+        places[:, 0::2], places[:, 1::2] = self.components, self.probabilities.round(4)
+        places[np.repeat(self.components < 0, 2, axis=1)] = None
+        ranks = ((1 - self.typicality) * _RANKS).astype(int)
         reasons = (REASONS[reason] for reason in self.reasons)
         return zip(*places.T, self.fits.tolist(), ranks.tolist(), reasons, strict=True)
 
     @property
     def component(self) -> Integers:
         return self.components[:, 0]
+
+
+@dataclass(frozen=True)
+class Split:
+    """Shares the members of some components out among new ones, by a fit that was trained on those members alone."""
+
+    sources: list[int]
+    first_part: int
+    """The number of the first new component."""
+    fit: "Fit"
+
+    def members(self, assignments: Assignments) -> Integers:
+        return np.flatnonzero(np.isin(assignments.component, self.sources))
+
+    def apply(self, assignments: Assignments, members: Integers, parts: Assignments) -> Assignments:
+        """`parts` are the members' assignments in this split's fit. One that has none goes to the largest part."""
+        before = assignments[members]
+        is_source = np.isin(before.components, self.sources)
+        inner, shares = parts.components.copy(), parts.probabilities.copy()
+        shares[inner[:, 0] < 0, 0] = 1 / len(self.fit.columns)
+        inner[inner[:, 0] < 0, 0] = 0
+        shares *= (before.probabilities * is_source).sum(axis=1, keepdims=True)
+        components = np.hstack([np.where(inner < 0, UNASSIGNED, inner + self.first_part), before.components])
+        components[:, _CHOICES:][is_source] = UNASSIGNED
+        probabilities = np.where(components < 0, 0, np.hstack([shares, before.probabilities]))
+        # The best part stays first, though its share may now be below another cluster's.
+        order = np.where(components < 0, np.inf, -probabilities)
+        order[:, 0] = -np.inf
+        order = np.argsort(order, axis=1, kind="stable")[:, :_CHOICES]
+        changed = {name: getattr(assignments, name).copy() for name in ("components", "probabilities", "typicality")}
+        changed["components"][members] = np.take_along_axis(components, order, axis=1)
+        changed["probabilities"][members] = np.take_along_axis(probabilities, order, axis=1)
+        changed["typicality"][members] = parts.typicality
+        return replace(assignments, **changed)
 
 
 @dataclass(frozen=True)
@@ -59,10 +102,18 @@ class Fit:
     columns: Integers
     """For each component, the largest first, its column of the predictor's logits. Empty ones are left out."""
     resemblance: Resemblance
+    splits: list[Split] = field(default_factory=list)
 
     def predict(self, texts: Sequence[str], vectors: Floats | None = None) -> Assignments:
         features = self.featurizer.transform(texts, vectors)
-        return self.assign(texts, features, predict_in_blocks(self.predictor, features))
+        assignments = self.assign(texts, features, predict_in_blocks(self.predictor, features))
+        for split in self.splits:
+            if len(members := split.members(assignments)):
+                parts = split.fit.predict(
+                    [texts[row] for row in members], None if vectors is None else vectors[members]
+                )
+                assignments = split.apply(assignments, members, parts)
+        return assignments
 
     def assign(self, texts: Sequence[str], features: Features, predictions: Iterable[Prediction]) -> Assignments:
         blocks = zip(_blocks(len(texts)), predictions, strict=True)
@@ -71,8 +122,10 @@ class Fit:
 
     def _assign_block(self, texts: Sequence[str], features: Features, prediction: Prediction) -> Assignments:
         probabilities = softmax(prediction.logits[:, self.columns], axis=1)
-        ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, : 1 + _ALTERNATIVES]
-        probabilities = np.take_along_axis(probabilities, ranked, axis=1)
+        ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, :_CHOICES]
+        missing = (0, 0), (0, _CHOICES - ranked.shape[1])
+        probabilities = np.pad(np.take_along_axis(probabilities, ranked, axis=1), missing)
+        ranked = np.pad(ranked, missing, constant_values=UNASSIGNED)
         to_cluster = self.resemblance.to_cluster(features, ranked[:, 0])
         fits = self.resemblance.fits(features, to_cluster)
         has_content = features.content_words > 0

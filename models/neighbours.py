@@ -1,5 +1,7 @@
 """Exact search for similar documents."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from models.arrays import Floats, Integers
@@ -14,23 +16,29 @@ class EmbeddingIndex:
         self._absent = np.flatnonzero(self._lengths == 0)
         self._lengths[self._absent] = 1
 
-    def vector_at(self, position: int) -> Floats:
-        vector: Floats = self.vectors[self._row(position)]
-        return vector
+    def vectors_at(self, positions: Sequence[int] | Integers) -> Floats:
+        """Zeros for a document that came after this index was made."""
+        wanted = np.array(positions, self.positions.dtype)
+        if not len(self.positions):
+            return np.zeros((len(wanted), self.vectors.shape[1]), np.float32)
+        rows = np.minimum(np.searchsorted(self.positions, wanted), len(self.positions) - 1)
+        vectors = self.vectors[rows]
+        vectors[self.positions[rows] != wanted] = 0
+        return vectors
 
-    def nearest(self, vector: Floats, count: int, but: int | None = None) -> list[tuple[int, float]]:
-        """Positions and cosines, the most similar first, leaving out the position `but`."""
-        if not vector.any():
+    def nearest(
+        self, vector: Floats, count: int, but: int | None = None, among: Integers | None = None
+    ) -> list[tuple[int, float]]:
+        """Positions and cosines, the most similar first, leaving out the position `but` and any not in `among`."""
+        if not vector.any() or not len(self.positions):
             return []
         cosines = self.vectors @ (vector / np.linalg.norm(vector)) / self._lengths
         cosines[self._absent] = -np.inf
         if but is not None:
-            cosines[self._row(but)] = -np.inf
+            cosines[self.positions == but] = -np.inf
+        if among is not None:
+            cosines[~np.isin(self.positions, among, kind="table")] = -np.inf
         rows = np.argpartition(cosines, -min(count, len(cosines)))[-count:]
         rows = rows[np.lexsort((rows, -cosines[rows]))]
         rows = rows[np.isfinite(cosines[rows])]
         return list(zip(self.positions[rows].tolist(), cosines[rows].clip(-1, 1).tolist(), strict=True))
-
-    def _row(self, position: int) -> int:
-        # A Python integer would make NumPy widen the whole array first.
-        return int(np.searchsorted(self.positions, self.positions.dtype.type(position)))

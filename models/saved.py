@@ -1,16 +1,16 @@
 """The saved form of a fit: one safetensors file of its arrays, one of which is the JSON of everything else.
 
-The names of the dataclasses' fields are the format. Changing one needs a new FORMAT and a reader for the old.
+The names of the dataclasses' fields are the format. A new one needs a default that means "as before", and
+changing one needs a new FORMAT and a reader for the old.
 """
 
 import json
 from dataclasses import fields, is_dataclass
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 import safetensors.numpy
 
-from models.algorithms.interface import Predictor
 from models.algorithms.registry import ALGORITHMS
 from models.errors import ModelError
 from models.fit import Fit
@@ -29,7 +29,7 @@ def save_fit(fit: Fit) -> bytes:
             return {_ARRAY: path}
         if is_dataclass(value):
             return {field.name: pack(getattr(value, field.name), f"{path}.{field.name}") for field in fields(value)}
-        if isinstance(value, list) and value and isinstance(value[0], np.ndarray):
+        if isinstance(value, list) and value and (isinstance(value[0], np.ndarray) or is_dataclass(value[0])):
             return [pack(item, f"{path}.{index}") for index, item in enumerate(value)]
         return value
 
@@ -42,16 +42,18 @@ def load_fit(saved: bytes) -> Fit:
     description = json.loads(
         arrays[_DESCRIPTION].tobytes(), object_hook=lambda value: arrays[value[_ARRAY]] if _ARRAY in value else value
     )
-    algorithm = ALGORITHMS.get(description["fit"]["algorithm"]) if description["format"] == FORMAT else None
-    if algorithm is None:
+    if description["format"] != FORMAT or description["fit"]["algorithm"] not in ALGORITHMS:
         raise ModelError("model_too_new", "This model was saved by a later release of Shoal. Upgrade to use it.")
-
-    def unpack(kind: Any, value: Any) -> Any:
-        kind = algorithm.predictor if kind is Predictor else kind
-        if not (isinstance(kind, type) and is_dataclass(kind)):
-            return value
-        kinds = get_type_hints(kind)
-        return kind(**{name: unpack(kinds[name], item) for name, item in value.items()})
-
-    fit: Fit = unpack(Fit, description["fit"])
+    fit: Fit = _unpack(Fit, description["fit"])
     return fit
+
+
+def _unpack(kind: Any, value: Any) -> Any:
+    if get_origin(kind) is list and is_dataclass(item_kind := get_args(kind)[0]):
+        return [_unpack(item_kind, item) for item in value]
+    if not (isinstance(kind, type) and is_dataclass(kind)):
+        return value
+    kinds = get_type_hints(kind)
+    if kind is Fit:
+        kinds["predictor"] = ALGORITHMS[value["algorithm"]].predictor
+    return kind(**{name: _unpack(kinds[name], item) for name, item in value.items()})

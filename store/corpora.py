@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Select, delete, insert, select, update
 from store import fits, jobs
 from store import tables as t
 from store.database import Database, Row, insert_many
-from store.records import Layout
+from store.records import Claim, Layout
 from store.scope import newest_first, visible_in
 
 _DELETED_AT_ONCE = 10_000
@@ -65,10 +65,25 @@ def newest(connection: Connection, workspace: int, before: int | None, limit: in
     return newest_first(connection, _visible(workspace), t.corpora, before, limit)
 
 
+def version(connection: Connection, key: int) -> int:
+    return connection.scalar(select(t.corpora.c.version).where(t.corpora.c.key == key)) or 0
+
+
 def lock(connection: Connection, key: int) -> Row | None:
-    """Whatever changes a corpus's jobs or models takes this lock first. None once the corpus is deleted."""
-    ready = select(t.corpora).where(t.corpora.c.key == key, t.corpora.c.state == "ready")
-    return connection.execute(ready.with_for_update(key_share=True)).first()
+    """Whatever changes a corpus's documents, jobs or models takes this lock first. None once the corpus is deleted."""
+    return connection.execute(_ready(key).with_for_update(key_share=True)).first()
+
+
+def ready(connection: Connection, key: int) -> Row | None:
+    return connection.execute(_ready(key)).first()
+
+
+def lock_for(connection: Connection, claim: Claim) -> tuple[Row, Row]:
+    """A running job, and its corpus under the lock."""
+    corpus = lock(connection, jobs.held(connection, claim).corpus_key)
+    if corpus is None:
+        raise jobs.ClaimLostError
+    return jobs.held(connection, claim), corpus
 
 
 def find_locked(connection: Connection, workspace: int, corpus_id: str) -> Row | None:
@@ -80,11 +95,10 @@ def rename(connection: Connection, key: int, name: str) -> None:
     connection.execute(update(t.corpora).where(t.corpora.c.key == key).values(name=name))
 
 
-def choose_model(connection: Connection, key: int, model_key: int) -> None:
-    """No job that exists by now will take over from this choice."""
-    turn = t.corpora.c.last_turn + 1
-    chosen = {"model_key": model_key, "last_turn": turn, "model_turn": turn}
-    connection.execute(update(t.corpora).where(t.corpora.c.key == key).values(chosen))
+def take_turn(connection: Connection, key: int, turn: int | None = None) -> None:
+    """No earlier job will take over the current model. An explicit choice takes a new turn, and a job its own."""
+    values = {"model_turn": turn} if turn else dict.fromkeys(["last_turn", "model_turn"], t.corpora.c.last_turn + 1)
+    connection.execute(update(t.corpora).where(t.corpora.c.key == key).values(values))
 
 
 def remove(database: Database, key: int) -> None:
@@ -103,6 +117,10 @@ def remove(database: Database, key: int) -> None:
     with database.write() as connection:
         connection.execute(delete(t.corpora).where(t.corpora.c.key == key))
     database.erase_deleted()
+
+
+def _ready(key: int) -> Select[*tuple[Any, ...]]:
+    return select(t.corpora).where(t.corpora.c.key == key, t.corpora.c.state == "ready")
 
 
 def _visible(workspace: int) -> Select[*tuple[Any, ...]]:

@@ -1,15 +1,20 @@
-"""Reading documents, alone or with their assignments in a fit."""
+"""Reading documents, alone or with their assignments in a model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, func, select, tuple_
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast, func, select, tuple_
 
 from store import tables as t
 from store.database import Row
-from store.records import Assignment
+from store.filters import EVERYTHING, Filter, cell, mentions
+from store.records import Assignment, Placements
 
 SNIPPET_CHARACTERS = 300
+MOVED_RANK = 1_000_001
+"""Documents that were moved by hand come after a cluster's own."""
 _ROWS_AT_ONCE = 2000
 _IN_CORPUS = t.documents.c.corpus_key == bindparam("corpus")
 _ITS_ASSIGNMENT = (
@@ -17,43 +22,65 @@ _ITS_ASSIGNMENT = (
     & (t.assignments.c.position == t.documents.c.position)
     & (t.assignments.c.revision == t.documents.c.revision)
 )
+_ITS_MOVE = (t.moved_documents.c.model_key == bindparam("model")) & (
+    t.moved_documents.c.position == t.documents.c.position
+)
+_POSITION = t.documents.c.position
+_MOVED_TO = t.moved_documents.c.cluster.label("moved_to")
 _CONTENT = t.documents.c["text", "label", "time", "metadata"]
 _SNIPPET = func.substr(t.documents.c.text, 1, SNIPPET_CHARACTERS).label("snippet")
 
 
-def _assigned(*columns: Any, every_document: bool = True) -> Select[*tuple[Any, ...]]:
+def _joined(
+    *columns: Any, on: ColumnElement[bool] = _ITS_ASSIGNMENT, every_document: bool = True
+) -> Select[*tuple[Any, ...]]:
     """A document that the fit has not seen has nulls for its assignment."""
-    joined = t.documents.join(t.assignments, _ITS_ASSIGNMENT, isouter=every_document)
-    own = *t.documents.c["position", "id"], *t.assignments.c[Assignment._fields]
-    return select(*own, *columns).select_from(joined).where(_IN_CORPUS)
+    joined = t.documents.join(t.assignments, on, isouter=every_document).outerjoin(t.moved_documents, _ITS_MOVE)
+    return select(*columns).select_from(joined).where(_IN_CORPUS)
 
 
+# In this order, which `Layer.choices` takes.
+_PLACED = *t.assignments.c[Assignment._fields], _MOVED_TO, *t.documents.c["position", "id"]
 _HAS_ID = t.documents.c.id == bindparam("id")
-_BY_ID = _assigned().where(_HAS_ID)
-_WHOLE = _assigned(*_CONTENT)
-_SNIPPETS = _assigned(_SNIPPET)
-_SNIPPETS_BY_POSITION = _SNIPPETS.where(t.documents.c.position.in_(bindparam("wanted", expanding=True)))
+_BY_ID = _joined(*_PLACED).where(_HAS_ID)
+_WHOLE = _joined(*_PLACED, *_CONTENT)
+_SNIPPETS = _joined(*_PLACED, _SNIPPET, t.documents.c.label)
+_SNIPPETS_BY_POSITION = _SNIPPETS.where(_POSITION.in_(bindparam("wanted", expanding=True)))
 _SNIPPETS_BY_ID = _SNIPPETS.where(t.documents.c.id.in_(bindparam("wanted", expanding=True)))
+_UNSEEN = t.assignments.c.position.is_(None)
+
+
+def _input_columns(with_vectors: bool) -> Any:
+    return t.documents.c["position", "revision", "id", "text", "label", *["embedding"] * with_vectors]
 
 
 def for_training(connection: Connection, corpus_key: int, with_vectors: bool) -> Iterator[Row]:
-    names = ("position", "revision", "id", "text", "label", *["embedding"] * with_vectors)
-    rows = select(*t.documents.c[names]).where(_IN_CORPUS).order_by(t.documents.c.position)
+    rows = select(*_input_columns(with_vectors)).where(_IN_CORPUS).order_by(_POSITION)
     return iter(connection.execute(rows, {"corpus": corpus_key}, execution_options={"yield_per": _ROWS_AT_ONCE}))
 
 
-class AssignedDocuments:
-    """A corpus as one fit sees it."""
+def with_ids(connection: Connection, corpus_key: int, ids: Sequence[str]) -> dict[str, Row]:
+    rows = select(t.documents).where(_IN_CORPUS, t.documents.c.id.in_(bindparam("wanted", expanding=True)))
+    return {row.id: row for row in connection.execute(rows, {"corpus": corpus_key, "wanted": ids})}
 
-    def __init__(self, connection: Connection, corpus_key: int, fit_key: int) -> None:
+
+def any_mentions(connection: Connection, corpus_key: int, word: str) -> bool:
+    first = select(_POSITION).where(_IN_CORPUS, mentions(word)).limit(1)
+    return connection.scalar(first, {"corpus": corpus_key}) is not None
+
+
+class AssignedDocuments:
+    """A corpus as one model sees it."""
+
+    def __init__(self, connection: Connection, corpus_key: int, fit_key: int, model_key: int | None = None) -> None:
         self._connection = connection
-        self._scope = {"corpus": corpus_key, "fit": fit_key}
+        self._scope = {"corpus": corpus_key, "fit": fit_key, "model": model_key}
 
     def assignment_of(self, document_id: str) -> Row | None:
         return self._connection.execute(_BY_ID, self._scope | {"id": document_id}).first()
 
-    def with_id(self, document_id: str) -> Sequence[Row]:
-        return self._all(_WHOLE.where(_HAS_ID), id=document_id)
+    def with_id(self, document_id: str, only: Filter = EVERYTHING) -> Sequence[Row]:
+        return self._all(_WHOLE.where(_HAS_ID), only, id=document_id)
 
     def snippets_at(self, positions: list[int]) -> dict[int, Row]:
         return {row.position: row for row in self._all(_SNIPPETS_BY_POSITION, wanted=positions)}
@@ -61,22 +88,79 @@ class AssignedDocuments:
     def snippets_of(self, document_ids: list[str]) -> dict[str, Row]:
         return {row.id: row for row in self._all(_SNIPPETS_BY_ID, wanted=document_ids)}
 
-    def ids(self) -> Sequence[str]:
-        return [
-            row.id for row in self._all(select(t.documents.c.id).where(_IN_CORPUS).order_by(t.documents.c.position))
-        ]
+    def ids(self, only: Filter = EVERYTHING) -> Sequence[Row]:
+        """Positions and ids."""
+        return self._all(_joined(_POSITION, t.documents.c.id).order_by(_POSITION), only)
 
-    def in_order(self, after: int, limit: int) -> Sequence[Row]:
-        # Said of both tables, or a merge join would read the assignments from their start for every page.
-        joined = t.documents.outerjoin(t.assignments, _ITS_ASSIGNMENT & (t.assignments.c.position > after))
-        rows = select(*_WHOLE.selected_columns).select_from(joined).where(_IN_CORPUS, t.documents.c.position > after)
-        return self._all(rows.order_by(t.documents.c.position).limit(limit))
+    def in_order(self, after: int, limit: int, only: Filter = EVERYTHING) -> Sequence[Row]:
+        return self._all(_following(after, *_WHOLE.selected_columns).limit(limit), only)
 
-    def members(self, components: list[int], after: tuple[int, int], limit: int) -> Sequence[Row]:
-        """The most typical first. `after` is a rank and a position."""
+    def members(self, after: tuple[int, int], limit: int, only: Filter) -> Sequence[Row]:
+        """Of the filter's cluster, the most typical first. `after` is a rank and a position."""
+        assert only.members
         order = t.assignments.c.rank, t.assignments.c.position
-        rows = _assigned(*_CONTENT, every_document=False).where(t.assignments.c.component.in_(components))
-        return self._all(rows.where(tuple_(*order) > after).order_by(*order).limit(limit))
+        own = _joined(*_WHOLE.selected_columns, every_document=False).where(only.members.assigned)
+        rest = replace(only, members=None)
+        rows = self._all(own.where(tuple_(*order) > after).order_by(*order).limit(limit), rest)
+        if len(rows) == limit:
+            return rows
+        moved = _WHOLE.where(only.members.moved, (after[1] if after[0] == MOVED_RANK else -1) < _POSITION)
+        return [*rows, *self._all(moved.order_by(t.moved_documents.c.position).limit(limit - len(rows)), rest)]
 
-    def _all(self, rows: Select[*tuple[Any, ...]], **values: Any) -> Sequence[Row]:
+    def unseen(self, after: int, limit: int, with_vectors: bool = False) -> Sequence[Row]:
+        """Documents that were added or replaced since the fit last assigned any."""
+        return self._all(_following(after, *_input_columns(with_vectors)).where(_UNSEEN).limit(limit))
+
+    def inputs(
+        self, only: Filter, with_vectors: bool = False, after: int = -1, limit: int | None = None
+    ) -> Sequence[Row]:
+        return self._all(_following(after, *_input_columns(with_vectors)).limit(limit), only)
+
+    def openings(self, positions: list[int], characters: int) -> Sequence[Row]:
+        """Positions, the texts' first characters, and `fits`."""
+        opening = func.coalesce(func.substr(t.documents.c.text, 1, characters), "").label("text")
+        rows = _joined(_POSITION, opening, t.assignments.c.fits).where(_POSITION.in_(positions))
+        return self._all(rows.order_by(_POSITION))
+
+    def assignments(self) -> Sequence[Row]:
+        """The fields of an `Assignment`, then position and revision."""
+        columns = *t.assignments.c[Assignment._fields], *t.documents.c["position", "revision"]
+        return self._all(_joined(*columns, every_document=False).order_by(_POSITION))
+
+    def placements(self, only: Filter = EVERYTHING) -> Placements:
+        component = func.coalesce(t.assignments.c.component, -1)
+        rows = self._all(_joined(_POSITION, t.documents.c.revision, component).order_by(_POSITION), only)
+        return Placements(*np.array(list(zip(*rows, strict=True)), np.int32).reshape(3, -1))
+
+    def labelled(self) -> Sequence[Row]:
+        """Position, component or -1, and label, of the documents that the fit has seen."""
+        columns = _POSITION, func.coalesce(t.assignments.c.component, -1), t.documents.c.label
+        return self._all(_joined(*columns, every_document=False).where(t.documents.c.label.is_not(None)))
+
+    def sizes(self) -> Sequence[Row]:
+        return self._counts()
+
+    def runners_up(self) -> Sequence[Row]:
+        return self._counts(t.assignments.c.second, t.assignments.c.third)
+
+    def by_day(self, column: str | None, only: Filter) -> Sequence[Row]:
+        """`day` is in ISO form, or None; `value` is the column's."""
+        day = cast(func.date(t.documents.c.time), Text).label("day")
+        value = [] if column is None else [cell(self._connection, column).label("value")]
+        return self._counts(day, *value, only=only)
+
+    def _counts(self, *groups: Any, only: Filter = EVERYTHING) -> Sequence[Row]:
+        """`documents` for each `component`, `moved_to` and further group."""
+        rows = _joined(t.assignments.c.component, _MOVED_TO, *groups).where(only.condition(self._connection)).subquery()
+        return self._all(select(rows, func.count().label("documents")).group_by(*rows.c))
+
+    def _all(self, rows: Select[*tuple[Any, ...]], only: Filter = EVERYTHING, **values: Any) -> Sequence[Row]:
+        if only != EVERYTHING:
+            rows = rows.where(only.condition(self._connection))
         return self._connection.execute(rows, self._scope | values).all()
+
+
+def _following(after: int, *columns: Any) -> Select[*tuple[Any, ...]]:
+    # Said of both tables, or a merge join would read the assignments from their start for every page.
+    rows = _joined(*columns, on=_ITS_ASSIGNMENT & (t.assignments.c.position > after))
+    return rows.where(after < _POSITION).order_by(_POSITION)

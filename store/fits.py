@@ -1,21 +1,22 @@
 """Fits: what an attempt writes, unseen until a model is published on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Table, delete, func, insert, select
+from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from store import jobs
 from store import tables as t
 from store.database import Database, Row, insert_many
-from store.records import Claim, NewFit
+from store.records import Claim, NewAssignments, NewFit
 
 _CHUNK_BYTES = 4 * 2**20
 _ROWS_AT_ONCE = 20_000
+_VERSION = t.assignments.c["position", "revision"]
 
 
 def embedding_record(dimensions: int) -> np.dtype[np.void]:
@@ -33,21 +34,54 @@ def write(database: Database, claim: Claim, fit: NewFit) -> int:
 
     with database.write() as connection:
         key = _insert_fit(connection, claim, fit)
-    records = np.empty(len(fit.versions), embedding_record(fit.embeddings.shape[1]))
-    records["position"], records["revision"] = np.transpose(fit.versions)
-    records["vector"] = fit.embeddings
-    for table, items in (t.fit_chunks, np.frombuffer(fit.saved, np.uint8)), (t.embedding_chunks, records):
-        per_chunk = _CHUNK_BYTES // items.itemsize
-        for number, start in enumerate(range(0, len(items), per_chunk)):
-            content = items[start : start + per_chunk].tobytes()
+    for table, items in (
+        (t.fit_chunks, np.frombuffer(fit.saved, np.uint8)),
+        (t.embedding_chunks, _records(fit.assigned)),
+    ):
+        for number, content in enumerate(_chunks(items)):
             with fenced() as connection:
-                connection.execute(insert(table), {"fit_key": key, "number": number, "content": content})
-    rows = ((key, *version, *assignment) for version, assignment in zip(fit.versions, fit.assignments, strict=True))
+                insert_many(connection, table, [(key, number, content)])
+    rows = _rows(key, fit.assigned)
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
         with fenced() as connection:
             insert_many(connection, t.assignments, batch)
-    database.note_new_rows(t.assignments, len(fit.versions))
+    database.note_new_rows(t.assignments, len(fit.assigned.versions))
     return key
+
+
+def extend(connection: Connection, key: int, assigned: NewAssignments) -> None:
+    """Adds assignments to a published fit. The caller holds the corpus's lock.
+
+    Two jobs may assign one document, even at different revisions; the latest revision stays.
+    """
+    own = t.assignments.c.fit_key == key
+    is_given = t.assignments.c.position.in_([position for position, _ in assigned.versions])
+    connection.execute(update(t.fits).where(t.fits.c.key == key).values(version=t.fits.c.version + 1))
+    stored = {row.position: row.revision for row in connection.execute(select(*_VERSION).where(own, is_given))}
+    is_news = [revision > stored.get(position, -1) for position, revision in assigned.versions]
+    if not (rows := list(compress(_rows(key, assigned), is_news))):
+        return
+    connection.execute(delete(t.assignments).where(own, t.assignments.c.position.in_([row[1] for row in rows])))
+    insert_many(connection, t.assignments, rows)
+    chunks = connection.execute(select(func.count()).where(t.embedding_chunks.c.fit_key == key)).scalar_one()
+    numbered = enumerate(_chunks(_records(assigned)[is_news]), chunks)
+    insert_many(connection, t.embedding_chunks, [(key, number, content) for number, content in numbered])
+
+
+def _rows(key: int, assigned: NewAssignments) -> Iterator[tuple[Any, ...]]:
+    return ((key, *version, *each) for version, each in zip(assigned.versions, assigned.assignments, strict=True))
+
+
+def _records(assigned: NewAssignments) -> NDArray[np.void]:
+    records = np.empty(len(assigned.versions), embedding_record(assigned.embeddings.shape[1]))
+    records["position"], records["revision"] = np.transpose(assigned.versions)
+    records["vector"] = assigned.embeddings
+    return records
+
+
+def _chunks(items: NDArray[Any]) -> Iterator[bytes]:
+    per_chunk = _CHUNK_BYTES // items.itemsize
+    return (items[start : start + per_chunk].tobytes() for start in range(0, len(items), per_chunk))
 
 
 def _insert_fit(connection: Connection, claim: Claim, fit: NewFit) -> int:
@@ -57,9 +91,11 @@ def _insert_fit(connection: Connection, claim: Claim, fit: NewFit) -> int:
         "attempt": claim.attempt,
         "algorithm": fit.options["algorithm"],
         "options": fit.options,
-        "dimensions": fit.embeddings.shape[1],
+        "dimensions": fit.assigned.embeddings.shape[1],
         "report": fit.report,
         "dimension_topics": fit.dimension_topics,
+        "corpus_version": fit.corpus_version,
+        "trained_until": fit.trained_until,
     }
     key: int = connection.execute(insert(t.fits).returning(t.fits.c.key), row).scalar_one()
     parts = [(key, number, part.size, part.words, part.examples) for number, part in enumerate(fit.components)]
@@ -69,17 +105,29 @@ def _insert_fit(connection: Connection, claim: Claim, fit: NewFit) -> int:
 
 def saved_form(connection: Connection, key: int) -> bytes:
     """Empty if the fit has just been deleted."""
-    return _joined_chunks(connection, t.fit_chunks, key)
+    return b"".join(_contents(connection, t.fit_chunks, key))
 
 
-def embeddings(connection: Connection, key: int, dimensions: int) -> NDArray[np.void]:
-    """Records of `embedding_record`, by position. Empty if the fit has just been deleted."""
-    return np.frombuffer(_joined_chunks(connection, t.embedding_chunks, key), embedding_record(dimensions))
+def embeddings(
+    connection: Connection, key: int, dimensions: int, positions: NDArray[np.int32], revisions: NDArray[np.int32]
+) -> NDArray[np.float32]:
+    """A row for each of these documents, whose positions ascend. Zeros where the fit has not seen that revision."""
+    vectors = np.zeros((len(positions), dimensions), np.float32)
+    for content in _contents(connection, t.embedding_chunks, key) if len(positions) else ():
+        records = np.frombuffer(content, embedding_record(dimensions))
+        rows = np.minimum(np.searchsorted(positions, records["position"]), len(positions) - 1)
+        is_live = (positions[rows] == records["position"]) & (revisions[rows] == records["revision"])
+        vectors[rows[is_live]] = records["vector"][is_live]
+    return vectors
 
 
 def components(connection: Connection, key: int) -> Sequence[Row]:
     own = select(t.components).where(t.components.c.fit_key == key)
     return connection.execute(own.order_by(t.components.c.number)).all()
+
+
+def options(connection: Connection, key: int) -> Any:
+    return connection.scalar(select(t.fits.c.options).where(t.fits.c.key == key))
 
 
 def dimension_topics(connection: Connection, key: int) -> Any:
@@ -105,5 +153,5 @@ def remove(database: Database, key: int) -> None:
         connection.execute(delete(t.fits).where(t.fits.c.key == key))
 
 
-def _joined_chunks(connection: Connection, table: Table, key: int) -> bytes:
-    return b"".join(connection.scalars(select(table.c.content).where(table.c.fit_key == key).order_by(table.c.number)))
+def _contents(connection: Connection, table: Table, key: int) -> Iterable[bytes]:
+    return connection.scalars(select(table.c.content).where(table.c.fit_key == key).order_by(table.c.number))

@@ -19,16 +19,20 @@ _WORKER_LOST = {
     "code": "worker_lost",
     "detail": f"The job's worker vanished {MOST_FAILURES} times. Check the workers' logs and memory, then train again.",
 }
+# Short jobs that someone is waiting for go first, and a comparison's many last.
+_URGENCY = t.jobs.c.kind == "train", t.jobs.c.comparison_key.is_not(None), t.jobs.c.key
 
 
 class ClaimLostError(Exception):
     """The job was cancelled or deleted, or another attempt has it."""
 
 
-def create(connection: Connection, corpus_key: int, options: dict[str, Any], activate: bool | None) -> str:
+def create(
+    connection: Connection, corpus_key: int, options: dict[str, Any], activate: bool | None = None, **columns: Any
+) -> str:
     next_turn = update(t.corpora).where(t.corpora.c.key == corpus_key).values(last_turn=t.corpora.c.last_turn + 1)
     turn = connection.execute(next_turn.returning(t.corpora.c.last_turn)).scalar_one()
-    row = {"corpus_key": corpus_key, "options": options, "activate": activate, "turn": turn}
+    row = {"corpus_key": corpus_key, "options": options, "activate": activate, "turn": turn, **columns}
     job_id: str = connection.execute(insert(t.jobs).returning(t.jobs.c.id), row).scalar_one()
     return job_id
 
@@ -54,7 +58,7 @@ def any_queued(connection: Connection) -> bool:
 
 def claim_next(connection: Connection, lease_seconds: float) -> Claim | None:
     # FOR NO KEY UPDATE, since an open insert that refers to the row would hide it from FOR UPDATE SKIP LOCKED.
-    queued = select(t.jobs.c.key).where(t.jobs.c.status == "queued").order_by(t.jobs.c.key).limit(1)
+    queued = select(t.jobs.c.key).where(t.jobs.c.status == "queued").order_by(*_URGENCY).limit(1)
     key = connection.scalar(queued.with_for_update(key_share=True, skip_locked=True))
     if key is None:
         return None
@@ -77,7 +81,9 @@ def renew(connection: Connection, claim: Claim, lease_seconds: float, stage: str
     return connection.execute(update(t.jobs).where(_is_held(claim)).values(values)).rowcount == 1
 
 
-def succeed(connection: Connection, claim: Claim, model_id: str, options: dict[str, Any], warnings: list[str]) -> None:
+def succeed(
+    connection: Connection, claim: Claim, model_id: str | None, options: dict[str, Any], warnings: list[str]
+) -> None:
     outcome = {"model_id": model_id, "options": options, "warnings": warnings, "fraction": 1}
     if not _finish(connection, _is_held(claim), "succeeded", outcome):
         raise ClaimLostError

@@ -1,66 +1,77 @@
 """Models: a fit, with its clusters' ids and names."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from store import corpora, jobs
+from store import jobs
 from store import tables as t
-from store.database import Row
-from store.records import Claim, NewFit
+from store.database import Row, insert_many
+from store.documents import AssignedDocuments
+from store.records import NewModel
 from store.scope import newest_first, visible_in
 
 
-def publish(
-    connection: Connection, claim: Claim, fit_key: int, fit: NewFit, metrics: dict[str, float], warnings: list[str]
-) -> None:
-    """Makes the model and ends the job in one transaction, which fails whole if the claim is lost."""
-    job = jobs.held(connection, claim)
-    corpus = corpora.lock(connection, job.corpus_key)
-    if corpus is None:
-        raise jobs.ClaimLostError
-    row = {"corpus_key": corpus.key, "fit_key": fit_key, "k": len(fit.components), "metrics": metrics}
-    key, model_id = connection.execute(insert(t.models).returning(t.models.c.key, t.models.c.id), row).one()
-    jobs.succeed(connection, claim, model_id, fit.options, warnings)
-    clusters = [
-        {"model_key": key, "component": number, "cluster": number, "name": component.name}
-        for number, component in enumerate(fit.components)
-    ]
-    connection.execute(insert(t.model_clusters), clusters)
-    if job.turn > corpus.model_turn and _is_to_activate(connection, job, corpus):
-        connection.execute(
-            update(t.corpora).where(t.corpora.c.key == corpus.key).values(model_key=key, model_turn=job.turn)
-        )
+def create(connection: Connection, corpus_key: int, model: NewModel) -> Row:
+    """Returns its `key` and `id`."""
+    row = {name: getattr(model, name) for name in ("fit_key", "metrics", "parent_key", "edit")}
+    row |= {"corpus_key": corpus_key, "k": len({cluster for cluster, *_ in model.clusters})}
+    made = connection.execute(insert(t.models).returning(t.models.c.key, t.models.c.id), row).one()
+    insert_many(connection, t.model_clusters, [(made.key, number, *each) for number, each in enumerate(model.clusters)])
+    if model.moves:
+        insert_many(connection, t.moved_documents, [(made.key, *move) for move in model.moves.items()])
+    return made
 
 
-def _is_to_activate(connection: Connection, job: Row, corpus: Row) -> bool:
-    if job.activate is not None:
-        return bool(job.activate)
-    current = select(t.fits.c.algorithm).join(t.models).where(t.models.c.key == corpus.model_key)
-    return connection.scalar(current) in (None, job.options["algorithm"])
+def make_current(connection: Connection, corpus_key: int, key: int) -> str | None:
+    """Returns the id of the job that will assign the documents which the model has not seen, if there are any."""
+    connection.execute(update(t.corpora).where(t.corpora.c.key == corpus_key).values(model_key=key))
+    model = current(connection, corpus_key)
+    assert model
+    if model.corpus_version != model.trained_version and documents_of(connection, model).unseen(-1, 1):
+        return queue_assignment(connection, model)
+    return None
 
 
-def _visible(*columns: Any) -> Select[*tuple[Any, ...]]:
-    joined = t.models.join(t.fits).join(t.corpora, t.corpora.c.key == t.models.c.corpus_key)
-    return (
-        select(*t.models.c["key", "id", "corpus_key", "fit_key"], t.corpora.c.id.label("corpus_id"), *columns)
-        .select_from(joined)
-        .where(visible_in(bindparam("workspace")))
-    )
+def queue_assignment(connection: Connection, model: Row) -> str:
+    return jobs.create(connection, model.corpus_key, model.options, kind="assign")
 
 
-_IS_CURRENT = t.corpora.c.model_key.is_not_distinct_from(t.models.c.key)
-_DETAILED = _visible(
-    *t.models.c["k", "metrics", "created_at"],
-    *t.fits.c["algorithm", "options", "dimensions", "report"],
-    _IS_CURRENT.label("is_current"),
+def documents_of(connection: Connection, model: Row) -> AssignedDocuments:
+    return AssignedDocuments(connection, model.corpus_key, model.fit_key, model.key)
+
+
+_PARENTS = t.models.alias("parents")
+_BRIEF_COLUMNS = (
+    *t.models.c["key", "id", "corpus_key", "fit_key"],
+    *t.fits.c["algorithm", "dimensions", "trained_until"],
+    t.fits.c.id.label("fit_id"),
+    t.corpora.c.id.label("corpus_id"),
+    t.corpora.c.name.label("corpus_name"),
+    t.corpora.c.version.label("corpus_version"),
+    t.fits.c.version.label("fit_version"),
 )
+_JOINED = t.models.join(t.fits).join(t.corpora, t.corpora.c.key == t.models.c.corpus_key)
+_IS_VISIBLE = visible_in(bindparam("workspace"))
+_IS_CURRENT = t.corpora.c.model_key == t.models.c.key
+_IN_FULL = select(
+    *_BRIEF_COLUMNS,
+    *t.models.c["k", "metrics", "created_at", "edit", "parent_key"],
+    *t.fits.c["options", "report"],
+    t.fits.c.corpus_version.label("trained_version"),
+    _PARENTS.c.id.label("parent_id"),
+    t.corpora.c.model_key.is_not_distinct_from(t.models.c.key).label("is_current"),
+).select_from(_JOINED.outerjoin(_PARENTS, _PARENTS.c.key == t.models.c.parent_key))
+_DETAILED = _IN_FULL.where(_IS_VISIBLE)
 # Built once: every read of a result starts with one of these.
-_BRIEF = _visible(*t.fits.c["algorithm", "dimensions"], t.corpora.c.name.label("corpus_name"))
+_BRIEF = select(*_BRIEF_COLUMNS).select_from(_JOINED).where(_IS_VISIBLE)
 _BRIEF_BY_ID = _BRIEF.where(t.models.c.id == bindparam("id"))
-_BRIEF_OF_ALL_CURRENT = _BRIEF.where(t.corpora.c.model_key == t.models.c.key)
+_BRIEF_OF_ALL_CURRENT = _BRIEF.where(_IS_CURRENT)
 _BRIEF_OF_CORPUS = _BRIEF_OF_ALL_CURRENT.where(t.corpora.c.id == bindparam("id"))
+
+
+def current(connection: Connection, corpus_key: int) -> Row | None:
+    return connection.execute(_IN_FULL.where(_IS_CURRENT, t.corpora.c.key == corpus_key)).first()
 
 
 def find(connection: Connection, workspace: int, model_id: str) -> Row | None:
@@ -86,10 +97,18 @@ def all_current(connection: Connection, workspace: int, limit: int) -> Sequence[
     return connection.execute(_BRIEF_OF_ALL_CURRENT.limit(limit), {"workspace": workspace}).all()
 
 
-def clusters(connection: Connection, key: int) -> Sequence[Row]:
-    """One row for each component, in their order."""
-    own = select(t.model_clusters).where(t.model_clusters.c.model_key == key)
-    return connection.execute(own.order_by(t.model_clusters.c.component)).all()
+def layer(connection: Connection, key: int) -> tuple[list[tuple[int, str, bool]], dict[int, int]]:
+    """The `clusters` and `moves` of a `NewModel`."""
+    own = select(*t.model_clusters.c["cluster", "name", "is_renamed"]).where(t.model_clusters.c.model_key == key)
+    moves = select(*t.moved_documents.c["position", "cluster"]).where(t.moved_documents.c.model_key == key)
+    clusters = [tuple(row) for row in connection.execute(own.order_by(t.model_clusters.c.component))]
+    return clusters, {row.position: row.cluster for row in connection.execute(moves)}
+
+
+def unused_cluster_id(connection: Connection, corpus_key: int) -> int:
+    """Above those of all the corpus's models, so that an id does not come to mean something else."""
+    own = select(func.max(t.model_clusters.c.cluster) + 1).join(t.models).where(t.models.c.corpus_key == corpus_key)
+    return connection.scalar(own) or 0
 
 
 def count_of(connection: Connection, corpus_key: int) -> int:

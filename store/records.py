@@ -1,6 +1,6 @@
 """What callers hand to the store."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, TypedDict
@@ -46,9 +46,30 @@ class Assignment(NamedTuple):
     reason: str | None
 
 
+class Placements(NamedTuple):
+    """Documents in input order."""
+
+    positions: NDArray[np.int32]
+    revisions: NDArray[np.int32]
+    components: NDArray[np.int32]
+    """-1 where there is none."""
+
+    def at(self, positions: NDArray[np.int32], values: NDArray[Any]) -> NDArray[Any]:
+        """`values`, one for each of these documents, for those at `positions`; -1 for one that is not among them."""
+        rows = np.searchsorted(self.positions, positions)
+        return np.where(np.append(self.positions, -1)[rows] == positions, np.append(values, -1)[rows], -1)
+
+
+@dataclass(frozen=True)
+class NewAssignments:
+    versions: list[tuple[int, int]]
+    """The position and revision of the document that each assignment and embedding is for."""
+    assignments: Iterable[Assignment]
+    embeddings: NDArray[np.floating[Any]]
+
+
 @dataclass(frozen=True)
 class NewComponent:
-    name: str
     size: int
     words: list[tuple[str, float]]
     examples: list[str]
@@ -61,10 +82,21 @@ class NewFit:
     dimension_topics: list[list[tuple[str, float]]] | None
     saved: bytes
     components: list[NewComponent]
-    versions: list[tuple[int, int]]
-    """The position and revision of the document that each assignment and embedding is for."""
-    assignments: Iterable[Assignment]
-    embeddings: NDArray[np.floating[Any]]
+    assigned: NewAssignments
+    corpus_version: int
+    trained_until: int
+
+
+@dataclass(frozen=True)
+class NewModel:
+    fit_key: int
+    metrics: dict[str, float]
+    clusters: Sequence[tuple[int, str, bool]]
+    """For each component its cluster, the cluster's name, and whether a user gave that name."""
+    moves: dict[int, int]
+    """The cluster of each document that was moved by hand, by position."""
+    parent_key: int | None = None
+    edit: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,10 @@ def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
     return Column(name, kind, nullable=False, **options)
 
 
+def _counter(name: str) -> Column[int]:
+    return _required(name, Integer, server_default="0")
+
+
 def _owner(table: str, name: str, **options: Any) -> Column[int]:
     return Column(name, Integer, ForeignKey(f"{table}.key", ondelete="CASCADE"), nullable=False, **options)
 
@@ -105,6 +109,7 @@ corpora = _entity(
     # Each job and each explicit choice of a model takes the next turn. The current model is from the latest.
     _required("last_turn", Integer, default=0),
     _required("model_turn", Integer, default=0),
+    _counter("version"),  # rises whenever its documents change
 )
 
 documents = Table(
@@ -122,11 +127,13 @@ documents = Table(
     UniqueConstraint("corpus_key", "id"),
 )
 
+comparisons = _entity("comparisons", "comparison", _owner("corpora", "corpus_key", index=True))
+
 jobs = _entity(
     "jobs",
     "job",
     _owner("corpora", "corpus_key", index=True),
-    _required("kind", Text, default="train"),
+    _required("kind", Text, default="train"),  # or "assign" or "split"
     _required("status", Text, default="queued", index=True),
     _required("options", JSON),
     Column("activate", Boolean),
@@ -141,6 +148,9 @@ jobs = _entity(
     Column("error", JSON(none_as_null=True)),
     Column("started_at", UtcTime),
     Column("finished_at", UtcTime),
+    # No foreign key: SQLite could add one only by rebuilding the table.
+    Column("comparison_key", Integer, index=True),
+    _required("request", JSON, server_default="{}"),  # what was asked beside the options
 )
 
 fits = _entity(
@@ -154,6 +164,9 @@ fits = _entity(
     _required("dimensions", Integer),
     _required("report", JSON),
     Column("dimension_topics", JSON(none_as_null=True)),
+    _counter("version"),  # rises whenever it assigns more documents
+    _counter("corpus_version"),  # that it was trained on
+    _counter("trained_until"),  # documents from this position on were added after training
 )
 
 fit_chunks = Table(
@@ -177,7 +190,7 @@ components = Table(
     schema,
     _owner("fits", "fit_key", primary_key=True),
     Column("number", Integer, primary_key=True),
-    _required("size", Integer),
+    _required("size", Integer),  # in training
     _required("words", JSON),
     _required("examples", JSON),  # document ids
 )
@@ -201,7 +214,7 @@ assignments = Table(
     sqlite_with_rowid=False,
 )
 
-# A model never changes. An edit makes a new one on the same fit, with the old one as its parent.
+# An edit changes no model. It makes a new one, with the old one as its parent, as does a retraining that takes over.
 models = _entity(
     "models",
     "model",
@@ -210,6 +223,7 @@ models = _entity(
     Column("parent_key", Integer, ForeignKey("models.key", ondelete="SET NULL")),
     _required("k", Integer),
     _required("metrics", JSON),
+    Column("edit", JSON(none_as_null=True)),
 )
 
 # Components that share a cluster have been merged.

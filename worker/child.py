@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TextIO
@@ -41,11 +42,14 @@ def main() -> None:
 
     warm_up()
     most_bytes = psutil.Process().memory_info().rss + _MOST_GROWTH_BYTES
-    # Its metrics import scikit-learn, which the first job should not wait for either.
-    from worker import train_job
+    from worker.attempt import run
+
+    # Metrics and the matching of clusters import these late, and the first job should not wait for them either.
+    for name in "sklearn.metrics", "scipy.optimize":
+        import_module(name)
 
     while True:
-        outcome = _attempt(partial(train_job.run, database), claims.get(), reports)
+        outcome = _attempt(partial(run, database), claims.get(), reports)
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)  # glibc's way to hand freed memory back.
         outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < most_bytes

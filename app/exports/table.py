@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from app.dependencies import found
-from app.results import ModelChoice, Result
-from store import corpora
+from app.filtering import FilterChoice
+from app.results import ModelChoice
+from models.layer import Layer
 from store.database import Row
 
 _ROWS_AT_ONCE = 2000
@@ -14,20 +14,19 @@ _ADDED = ("cluster", "cluster_name", "confidence", "fits")
 
 
 class ExportTable:
-    def __init__(self, chosen: ModelChoice) -> None:
+    def __init__(self, chosen: ModelChoice, filtered: FilterChoice) -> None:
         with chosen.open() as result:
-            corpus_id = result.model.corpus_id
-            corpus = found(corpora.find(result.connection, chosen.workspace, corpus_id), "corpus", corpus_id)
+            corpus, self._only = result.corpus, filtered.of(result)
         self.model_id = result.model.id
         self._chosen = replace(chosen, model_id=self.model_id)
         self._columns: list[str] = corpus.layout["columns"]
         reading = corpus.reading or {}
         # A file's own label or time column is among the user's columns, exactly as it was written.
-        self._fields = [
-            field
-            for field, present in (("label", corpus.layout["has_labels"]), ("time", corpus.layout["has_times"]))
-            if present and reading.get(f"{field}_column") not in self._columns
-        ]
+        sources = {
+            field: reading.get(f"{field}_column") for field in ("label", "time") if corpus.layout[f"has_{field}s"]
+        }
+        self._field_of = {column: field for field, column in sources.items() if column in self._columns}
+        self._fields = [field for field in sources if field not in self._field_of.values()]
         own = ["id", "text", *self._fields]
         self.header = [*own, *_renamed(self._columns, taken={*own, *_ADDED}), *_ADDED]
 
@@ -36,8 +35,8 @@ class ExportTable:
         after = -1
         while True:
             with self._chosen.open() as result:
-                rows = result.documents.in_order(after, _ROWS_AT_ONCE)
-                batch = [self._cells(result, row) for row in rows]
+                rows = result.documents.in_order(after, _ROWS_AT_ONCE, self._only)
+                batch = [self._cells(result.layer, row) for row in rows]
             # Raises if the model was deleted meanwhile, which breaks the download off rather than cutting it short.
             with self._chosen.open():
                 pass
@@ -46,10 +45,16 @@ class ExportTable:
                 return
             after = rows[-1].position
 
-    def _cells(self, result: Result, row: Row) -> list[Any]:
-        fields = [row.label if field == "label" else row.time and row.time.isoformat() for field in self._fields]
-        added = *result.cluster_of(row.component), row.confidence, bool(row.fits)
-        return [row.id, row.text, *fields, *map(row.metadata.get, self._columns), *added]
+    def _cells(self, layer: Layer, row: Row) -> list[Any]:
+        # Unpacked, because a row's attributes take several times as long.
+        *assigned, fits, _, _, moved_to, _, document_id, text, label, time, metadata = row
+        fields = {"label": label, "time": time and time.isoformat()}
+        for column, field in self._field_of.items():
+            # A document that was added as JSON has the field without the column.
+            metadata.setdefault(column, fields[field])
+        cluster, confidence = next(iter(layer.choices(assigned, moved_to).items()), (None, None))
+        added = cluster, layer.name_of(cluster), confidence, bool(fits) or moved_to is not None
+        return [document_id, text, *map(fields.get, self._fields), *map(metadata.get, self._columns), *added]
 
 
 def _renamed(columns: list[str], taken: set[str]) -> list[str]:

@@ -3,16 +3,11 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.results import Answer, Chosen, Placement
-from store import fits
+from app.descriptions import described
+from app.results import Answer, Chosen, Placement, Snippet
 
 router = APIRouter(prefix="/clusters", tags=["results"])
 _WORDS = 10
-
-
-class Example(BaseModel):
-    document_id: str
-    snippet: str | None
 
 
 class Cluster(BaseModel):
@@ -20,7 +15,7 @@ class Cluster(BaseModel):
     name: str
     size: int
     words: list[str]
-    examples: list[Example] = Field(description="Typical members with distinct texts.")
+    examples: list[Snippet] = Field(description="Typical members with distinct texts.")
 
 
 class Clusters(Answer):
@@ -35,20 +30,7 @@ class DocumentCluster(Placement, Answer):
 def list_clusters(chosen: Chosen) -> Any:
     """All clusters, the largest first."""
     with chosen.open() as result:
-        components = fits.components(result.connection, result.model.fit_key)
-        examples = result.documents.snippets_of([example for part in components for example in part.examples])
-        items = [
-            Cluster(
-                id=result.clusters[part.number][0],
-                name=result.clusters[part.number][1],
-                size=part.size,
-                words=[word for word, _ in part.words[:_WORDS]],
-                examples=[
-                    Example(document_id=at, snippet=examples[at].snippet) for at in part.examples if at in examples
-                ],
-            )
-            for part in components
-        ]
+        items = [vars(each) | {"words": [word for word, _ in each.words[:_WORDS]]} for each in described(result)]
         return result.answer(items=items)
 
 
@@ -56,4 +38,5 @@ def list_clusters(chosen: Chosen) -> Any:
 def get_document_cluster(document_id: str, chosen: Chosen) -> Any:
     """The cluster of one document, by the document's id."""
     with chosen.open() as result:
-        return result.answer(document_id=document_id, **result.placement(result.document(document_id)))
+        document = result.document(document_id)
+        return result.answer(document_id=document_id, **result.placement(document, document.moved_to))

@@ -1,24 +1,24 @@
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
+from starlette.datastructures import FormData
 
-from app import intake
-from app.cleaning import CleanText, clean_json
+from app import intake, memory
+from app.bodies import json_or_file, with_body
+from app.cleaning import CleanText
 from app.dependencies import Store, Wake, Workspace, found
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.problems import ProblemError
-from app.results import Cache
-from app.routes.jobs import ACCEPTED, Job, queue_job
-from app.submission import LONGEST_NAME, Submission, from_form, from_json
-from app.uploads.upload import ReadReport
+from app.routes.jobs import ACCEPTED, Job, queue_job, read_job
+from app.submission import LONGEST_NAME, CorpusFile, CorpusJson, read_submission
+from app.uploads.decisions import ReadReport
 from store import corpora, models
 from store.database import Database
 
 router = APIRouter(prefix="/corpora", tags=["corpora"])
-_BODIES = {"application/json": "CorpusJson", "multipart/form-data": "CorpusFile"}
 
 
 class Corpus(BaseModel):
@@ -41,6 +41,32 @@ class CreatedCorpus(BaseModel):
     job: Job | None
 
 
+class ChangedCorpus(Corpus):
+    job: Job | None = Field(None, description="In which the chosen model assigns the documents that it has not seen.")
+
+
+class Tally(BaseModel):
+    added: int
+    replaced: int
+    unchanged: int
+
+
+class ReadDocument(BaseModel):
+    id: str | None = Field(description="Null where one will be generated.")
+    text: str | None = Field(description="Its beginning.")
+    label: str | None
+    time: datetime | None
+    metadata: dict[str, Any]
+
+
+class DryRun(Tally):
+    reading: ReadReport | None = Field(description="For a file, what the reader decided and skipped.")
+    documents: list[ReadDocument] = Field(description="The first few.")
+
+
+DRY_RUN = {"model": DryRun, "description": "What a request without `dry_run` would store."}
+
+
 class CorpusChange(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -51,44 +77,37 @@ class CorpusChange(BaseModel):
 @router.post(
     "",
     status_code=202,
-    responses={201: {"model": CreatedCorpus, "description": "Stored without training."}, 202: ACCEPTED},
-    # FastAPI can describe only one body for a route, so the two are read and described by hand.
-    openapi_extra={
-        "requestBody": {
-            "required": True,
-            "content": {kind: {"schema": {"$ref": f"#/components/schemas/{name}"}} for kind, name in _BODIES.items()},
-        }
-    },
+    response_model=CreatedCorpus,
+    responses={200: DRY_RUN, 201: {"model": CreatedCorpus, "description": "Stored without training."}, 202: ACCEPTED},
+    openapi_extra=json_or_file(CorpusJson, CorpusFile),
 )
-async def create_corpus(
-    request: Request, response: Response, database: Store, workspace: Workspace, wake: Wake
-) -> CreatedCorpus:
+async def create_corpus(request: Request, database: Store, workspace: Workspace, wake: Wake) -> Response:
     """Stores documents, given as JSON or as a file, and starts a job that clusters them."""
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if kind == "application/json":
-        body = await request.body()
-        created = await run_in_threadpool(lambda: _store(database, workspace, from_json(body)))
-    elif kind == "multipart/form-data":
-        async with request.form(max_files=1) as form:
-            created = await run_in_threadpool(lambda: _store(database, workspace, from_form(form)))
-    else:
-        detail = "Send JSON with `Content-Type: application/json`, or a file as in `curl -F file=@tickets.csv`."
-        raise ProblemError("unsupported_media_type", detail)
-    if created.job:
+    return answer_with_job(await with_body(request, lambda body: _store(database, workspace, body)), wake)
+
+
+def answer_with_job(stored: CreatedCorpus | DryRun, wake: Callable[[], None]) -> Response:
+    if isinstance(stored, DryRun):
+        status, headers = 200, {}
+    elif stored.job:
         wake()
+        status, headers = 202, {"Location": f"/jobs/{stored.job.id}"}
     else:
-        response.status_code = 201
-    response.headers["Location"] = f"/jobs/{created.job.id}" if created.job else f"/corpora/{created.corpus.id}"
-    return created
+        status, headers = 201, {"Location": f"/corpora/{stored.corpus.id}"}
+    return Response(stored.model_dump_json(), status, headers, "application/json")
 
 
-def _store(database: Database, workspace: int, submission: Submission) -> CreatedCorpus:
+def _store(database: Database, workspace: int, body: bytes | FormData) -> CreatedCorpus | DryRun:
+    submission = read_submission(body, CorpusJson, CorpusFile)
     options, job = submission.options, None
     with intake.checked(submission.documents, submission.place) as documents:
-        if options.train:
+        if options.train or not documents.count:
             options.check_corpus(documents.count, documents.layout["has_vectors"])
-        reading = submission.report and clean_json(submission.report.model_dump())
-        with intake.loaded(database, workspace, submission.name, documents, reading) as key:  # noqa: SIM117
+        if options.dry_run:
+            tally = {"added": documents.count, "replaced": 0, "unchanged": 0}
+            return DryRun(**tally, reading=submission.reading, documents=documents.first)
+        name = options.name or submission.filename[:LONGEST_NAME] or "corpus"
+        with intake.loaded(database, workspace, name, documents, submission.reading) as key:  # noqa: SIM117
             with database.write() as connection:
                 corpora.finish_loading(connection, key, documents.next_generated_id)
                 if options.train:
@@ -111,22 +130,30 @@ def get_corpus(corpus_id: str, database: Store, workspace: Workspace) -> Corpus:
 
 
 @router.patch("/{corpus_id}")
-def update_corpus(corpus_id: str, change: CorpusChange, database: Store, workspace: Workspace) -> Corpus:
+def update_corpus(
+    corpus_id: str, change: CorpusChange, database: Store, workspace: Workspace, wake: Wake
+) -> ChangedCorpus:
     """Sets the corpus's current model, or its name."""
+    job = None
     with database.write() as connection:
         key = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id).key
         if change.model_id is not None:
             model = found(models.brief(connection, workspace, change.model_id), "model", change.model_id)
             if model.corpus_key != key:
                 raise ProblemError("invalid_request", f"{model.id} is of another corpus. Choose one of this corpus's.")
-            corpora.choose_model(connection, key, model.key)
+            corpora.take_turn(connection, key)
+            if job_id := models.make_current(connection, key, model.key):
+                job = read_job(connection, workspace, job_id)
         if change.name is not None:
             corpora.rename(connection, key, change.name)
-        return Corpus.model_validate(corpora.find_by_key(connection, workspace, key))
+        changed = ChangedCorpus(**corpora.find_by_key(connection, workspace, key)._asdict(), job=job)
+    if job:
+        wake()
+    return changed
 
 
 @router.delete("/{corpus_id}", status_code=204)
-def delete_corpus(corpus_id: str, database: Store, workspace: Workspace, memory: Cache) -> None:
+def delete_corpus(corpus_id: str, database: Store, workspace: Workspace) -> None:
     """Deletes the corpus with its documents, jobs and models."""
     with database.read() as connection:
         corpus = found(corpora.find(connection, workspace, corpus_id), "corpus", corpus_id)

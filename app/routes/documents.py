@@ -5,10 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from app.dependencies import found
+from app.filtering import Filtered
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.results import Answer, Chosen, Placement, Result
 from store.database import Row
+from store.documents import MOVED_RANK
+from store.filters import Filter
 
 router = APIRouter(tags=["results"])
 
@@ -29,34 +31,29 @@ class DocumentPage(Page[AssignedDocument], Answer):
 @router.get("/documents", response_model=DocumentPage)
 def list_documents(
     chosen: Chosen,
-    cluster: Annotated[int | None, Query(description="Only its members, the most typical first.")] = None,
+    filtered: Filtered,
     id: Annotated[str | None, Query(description="Only this document; for ids that a path cannot carry.")] = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
 ) -> Any:
-    """Documents with their assignments, in input order unless a cluster is chosen."""
+    """Documents with their assignments, in input order or, for one cluster, the most typical first."""
     with chosen.open() as result:
-        rows = _rows(result, cluster, id, cursor, limit + 1)
+        rows = _rows(result, filtered.of(result), id, cursor, limit + 1)
         return result.answer(
             **page(
                 rows,
                 limit,
-                item=lambda row: row._asdict() | result.placement(row) | {"document_id": row.id},
-                cursor=lambda row: f"{row.rank}.{row.position}",
+                item=lambda row: row._asdict() | result.placement(row, row.moved_to) | {"document_id": row.id},
+                cursor=lambda row: f"{MOVED_RANK if row.moved_to is not None else row.rank or 0}.{row.position}",
             )
         )
 
 
-def _rows(
-    result: Result, cluster: int | None, document_id: str | None, cursor: str | None, limit: int
-) -> Sequence[Row]:
-    components = [component for component, (its_cluster, _) in enumerate(result.clusters) if its_cluster == cluster]
-    if cluster is not None:
-        found(components or None, "cluster", cluster)
+def _rows(result: Result, only: Filter, document_id: str | None, cursor: str | None, limit: int) -> Sequence[Row]:
     if document_id is not None:
-        rows = found(result.documents.with_id(document_id) or None, "document", document_id)
-        return [row for row in rows if cluster is None or row.component in components]
+        result.document(document_id)
+        return result.documents.with_id(document_id, only)
     rank, position = (-1, -1) if cursor is None else (int(cursor.partition(".")[0]), key_in(cursor) or 0)
-    if cluster is None:
-        return result.documents.in_order(position, limit)
-    return result.documents.members(components, (rank, position), limit)
+    if only.members is None:
+        return result.documents.in_order(position, limit, only)
+    return result.documents.members((rank, position), limit, only)

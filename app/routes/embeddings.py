@@ -7,7 +7,9 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from app.downloads import download_headers, download_of
-from app.results import Answer, Chosen
+from app.filtering import Filtered
+from app.results import Answer, Chosen, reason_of
+from store.filters import EVERYTHING
 
 router = APIRouter(prefix="/embeddings", tags=["results"])
 _MEDIA_TYPES = {"npy": "application/octet-stream", "parquet": "application/vnd.apache.parquet"}
@@ -20,15 +22,18 @@ class DocumentEmbedding(Answer):
 
 
 @router.get("", response_class=Response, responses=download_of(_MEDIA_TYPES))
-def download_embeddings(chosen: Chosen, format: Literal["npy", "parquet"] = "npy") -> Response:
+def download_embeddings(chosen: Chosen, filtered: Filtered, format: Literal["npy", "parquet"] = "npy") -> Response:
     """All embeddings, in the export's order. A document without a cluster has a row of zeros."""
     file = BytesIO()
     with chosen.open() as result:
-        vectors = result.embeddings.vectors
+        only, index = filtered.of(result), result.embeddings
+        rows = [] if format == "npy" and only == EVERYTHING else result.documents.ids(only)
+        vectors = index.vectors_at([row.position for row in rows]) if rows or only != EVERYTHING else index.vectors
         if format == "npy":
             np.save(file, vectors)
         else:
-            pl.DataFrame({"id": result.documents.ids(), "embedding": vectors}).write_parquet(file)
+            ids = pl.Series([row.id for row in rows], dtype=pl.String)
+            pl.DataFrame({"id": ids, "embedding": vectors}).write_parquet(file)
     headers = download_headers(result.model.id, f"embeddings.{format}")
     return Response(file.getbuffer(), headers=headers, media_type=_MEDIA_TYPES[format])
 
@@ -37,5 +42,5 @@ def download_embeddings(chosen: Chosen, format: Literal["npy", "parquet"] = "npy
 def get_embedding(document_id: str, chosen: Chosen) -> Any:
     with chosen.open() as result:
         document = result.document(document_id)
-        embedding = None if document.component is None else result.embeddings.vector_at(document.position).tolist()
-        return result.answer(document_id=document_id, embedding=embedding, reason=document.reason)
+        [vector], reason = result.embeddings.vectors_at([document.position]), reason_of(document)
+        return result.answer(document_id=document_id, embedding=None if reason else vector.tolist(), reason=reason)

@@ -6,6 +6,7 @@ from fastapi.responses import StreamingResponse
 from app.downloads import download_headers, download_of
 from app.exports.formats import FORMATS
 from app.exports.table import ExportTable
+from app.filtering import Filtered
 from app.results import Chosen
 
 router = APIRouter(tags=["results"])
@@ -17,8 +18,8 @@ else:
 
 
 @router.get("/export", response_class=StreamingResponse, responses=download_of(_MEDIA_TYPES))
-def export(chosen: Chosen, format: FormatName = "jsonl") -> StreamingResponse:
+def export(chosen: Chosen, filtered: Filtered, format: FormatName = "jsonl") -> StreamingResponse:
     """Every document once, in input order, with the user's columns and its cluster."""
-    table = ExportTable(chosen)
+    table = ExportTable(chosen, filtered)
     headers = download_headers(table.model_id, f"clusters.{format}")
     return StreamingResponse(FORMATS[format].write(table), headers=headers, media_type=_MEDIA_TYPES[format])

@@ -8,8 +8,9 @@ from sqlalchemy import Connection
 from app.dependencies import Store, Wake, Workspace, found
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.problems import Problem, ProblemError
-from app.submission import JobOptions
-from store import corpora, jobs
+from app.submission import JobOptions, RetrainingOptions, validated
+from models.options import Category
+from store import corpora, jobs, models
 from store.database import Row
 
 router = APIRouter(tags=["jobs"])
@@ -27,6 +28,7 @@ class ResolvedOptions(BaseModel):
     stop_words: list[str]
     encoder: str
     params: dict[str, Any]
+    categories: list[Category] = []
 
 
 class Progress(BaseModel):
@@ -37,9 +39,10 @@ class Progress(BaseModel):
 class Job(BaseModel):
     id: str
     corpus_id: str
+    kind: Literal["train", "assign", "split"]
     status: Status
     progress: Progress
-    options: ResolvedOptions
+    options: ResolvedOptions = Field(description="For a job that assigns or splits, those of the model.")
     model_id: str | None = Field(description="The result, once the job has succeeded.")
     warnings: list[str]
     error: Problem | None
@@ -59,12 +62,12 @@ class JobPage(Page[Job]):
 
 
 def queue_job(connection: Connection, workspace: int, corpus_key: int, options: JobOptions) -> Job:
-    return _read_job(
-        connection, workspace, jobs.create(connection, corpus_key, options.for_training(), options.activate)
-    )
+    request = options.model_dump(include={"start"})
+    job_id = jobs.create(connection, corpus_key, options.for_training(), options.activate, request=request)
+    return read_job(connection, workspace, job_id)
 
 
-def _read_job(connection: Connection, workspace: int, job_id: str) -> Job:
+def read_job(connection: Connection, workspace: int, job_id: str) -> Job:
     return Job.of(found(jobs.find(connection, workspace, job_id), "job", job_id))
 
 
@@ -75,17 +78,26 @@ def create_job(
     database: Store,
     workspace: Workspace,
     wake: Wake,
-    options: JobOptions | None = None,
+    options: RetrainingOptions | None = None,
 ) -> Job:
-    """Trains another model on a stored corpus."""
-    options = options or JobOptions()
+    """Trains another model on a stored corpus. If it takes over, clusters that persist keep their ids and names."""
+    options = options or RetrainingOptions()
     with database.write() as connection:
         corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
         options.check_corpus(corpus.document_count, corpus.layout["has_vectors"])
-        job = queue_job(connection, workspace, corpus.key, options)
+        job = queue_job(
+            connection, workspace, corpus.key, _with_categories(options, models.current(connection, corpus.key))
+        )
     wake()
     response.headers["Location"] = f"/jobs/{job.id}"
     return job
+
+
+def _with_categories(options: RetrainingOptions, current: Row | None) -> RetrainingOptions:
+    """The user's categories stay until they send others, or an empty list."""
+    if current is None or "categories" in options.model_fields_set or not options.typed_params.takes_guidance:
+        return options
+    return validated(RetrainingOptions, options.model_dump() | {"categories": current.options.get("categories", [])})
 
 
 @router.get("/jobs", response_model=JobPage)
@@ -106,7 +118,7 @@ def list_jobs(
 @router.get("/jobs/{job_id}")
 def get_job(job_id: str, database: Store, workspace: Workspace) -> Job:
     with database.read() as connection:
-        return _read_job(connection, workspace, job_id)
+        return read_job(connection, workspace, job_id)
 
 
 @router.post("/jobs/{job_id}/cancel")
@@ -114,7 +126,7 @@ def cancel_job(job_id: str, database: Store, workspace: Workspace) -> Job:
     """Ends a queued or running job. It publishes nothing."""
     with database.write() as connection:
         jobs.cancel_one(connection, found(jobs.find(connection, workspace, job_id), "job", job_id).key)
-        job = _read_job(connection, workspace, job_id)
+        job = read_job(connection, workspace, job_id)
     if job.status != "cancelled":
         raise ProblemError("job_finished", f"{job.id} has already {job.status}, so there is nothing to cancel.")
     return job

@@ -1,13 +1,13 @@
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from app import memory
 from app.dependencies import Store, Workspace, found
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.problems import ProblemError
-from app.results import Cache
 from app.routes.jobs import ResolvedOptions
 from store import corpora, leftovers, models
 from store.database import Row
@@ -20,15 +20,23 @@ class KScore(BaseModel):
     score: float
 
 
+class Edit(BaseModel):
+    action: Literal["rename", "merge", "split", "move"]
+    clusters: list[int]
+
+
 class Model(BaseModel):
     id: str
     corpus_id: str
     is_current: bool
+    parent_id: str | None = Field(description="The model that it was edited from, or took over from.")
+    edit: Edit | None
+    continued_from: str | None = Field(None, description="The model whose clusters its training started from.")
     algorithm: str
     k: int = Field(description="The number of clusters obtained. `options.k` is what was asked for.")
     options: ResolvedOptions
     encoder_revision: str | None
-    dimensions: int = Field(description="The length of an embedding.")
+    dimensions: int = Field(description="The length of an embedding; 0 where the algorithm has none.")
     vocabulary_size: int
     metrics: dict[str, float] = Field(description="`acc`, `nmi`, `ami` and `ari` where labels exist, and others.")
     k_scores: list[KScore] = Field(description='For `k: "auto"`, each k that was tried. Higher is better.')
@@ -65,7 +73,7 @@ def get_model(model_id: str, database: Store, workspace: Workspace) -> Model:
 
 
 @router.delete("/{model_id}", status_code=204)
-def delete_model(model_id: str, database: Store, workspace: Workspace, memory: Cache) -> None:
+def delete_model(model_id: str, database: Store, workspace: Workspace) -> None:
     """A corpus's current model can be deleted only if it is its last."""
     with database.write() as connection:
         model = found(models.brief(connection, workspace, model_id), "model", model_id)

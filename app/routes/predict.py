@@ -37,10 +37,12 @@ class Predictions(Answer):
 def predict(request: PredictRequest, chosen: Chosen) -> Any:
     """Assigns new texts to the model's clusters, without storing them."""
     with chosen.open() as result:
+        if request.include_embeddings:
+            result.require_embeddings()
         if not request.texts:
             return result.answer(items=[])
         assignments = assign(result, request.texts, request.embeddings)
-        items = [result.placement(Assignment._make(row)) for row in assignments.rows()]
+        items = [result.placement(Assignment._make(row), None) for row in assignments.rows()]
         if request.include_embeddings:
             for item, embedding in zip(items, assignments.embeddings.tolist(), strict=True):
                 item["embedding"] = None if item["cluster"] is None else embedding

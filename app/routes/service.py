@@ -50,13 +50,18 @@ async def get_health(database: Store) -> Health:
 
 @router.get("/algorithms")
 def list_algorithms() -> AlgorithmPage:
-    shared = ["clusters", "topics", "predict", "embeddings", "similar", "auto_k"]
     items = [
         Algorithm(
             name=name,
             summary=algorithm.summary,
             params=algorithm.params.model_json_schema(),
-            capabilities=shared + ["topics_by_dimension"] * algorithm.has_dimension_topics,
+            capabilities=[
+                *["clusters", "topics", "predict", "auto_k"],
+                *["embeddings", "similar", "map"] * algorithm.has_embeddings,
+                *["topics_by_dimension"] * algorithm.has_dimension_topics,
+                *["encoder"] * algorithm.params().reads_vectors,
+                *["categories", "continuing"] * algorithm.params().takes_guidance,
+            ],
         )
         for name, algorithm in ALGORITHMS.items()
     ]

@@ -3,9 +3,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.results import Answer, Chosen, Result
+from app import memory
+from app.filtering import Filtered
+from app.memory import remembered
+from app.results import Answer, Chosen, Result, reason_of
 from app.routes.predict import Text, Vector, assign
+from models.arrays import Integers
 from models.fit import REASONS
+from store.filters import EVERYTHING, Filter
 
 router = APIRouter(prefix="/similar", tags=["results"])
 _MOST = 1000
@@ -34,30 +39,35 @@ class Neighbours(Answer):
 
 
 @router.post("", response_model=Neighbours)
-def similar_to_text(request: SimilarRequest, chosen: Chosen, top: Top = 10) -> Any:
+def similar_to_text(request: SimilarRequest, chosen: Chosen, filtered: Filtered, top: Top = 10) -> Any:
     """The documents most like a text."""
     with chosen.open() as result:
         assigned = assign(result, [request.text], None if request.embedding is None else [request.embedding])
-        nearest = result.embeddings.nearest(assigned.embeddings[0], request.top or top)
+        nearest = result.embeddings.nearest(
+            assigned.embeddings[0], request.top or top, among=_among(result, filtered.of(result))
+        )
         return result.answer(items=_neighbours(result, nearest), reason=REASONS[assigned.reasons[0]])
 
 
 @router.get("/{document_id:path}", response_model=Neighbours)
-def similar_to_document(document_id: str, chosen: Chosen, top: Top = 10) -> Any:
+def similar_to_document(document_id: str, chosen: Chosen, filtered: Filtered, top: Top = 10) -> Any:
     """The documents most like a stored one, which is not among them."""
     with chosen.open() as result:
         document, index = result.document(document_id), result.embeddings
-        nearest = index.nearest(index.vector_at(document.position), top, but=document.position)
-        return result.answer(items=_neighbours(result, nearest), reason=document.reason)
+        [vector] = index.vectors_at([document.position])
+        nearest = index.nearest(vector, top, but=document.position, among=_among(result, filtered.of(result)))
+        return result.answer(items=_neighbours(result, nearest), reason=reason_of(document))
+
+
+@remembered(16, memory.EVERYTHING)
+def _among(result: Result, only: Filter) -> Integers | None:
+    return None if only == EVERYTHING else result.documents.placements(only).positions
 
 
 def _neighbours(result: Result, nearest: list[tuple[int, float]]) -> list[Neighbour]:
     rows = result.documents.snippets_at([position for position, _ in nearest])
-    neighbours = []
-    for position, score in nearest:
-        if row := rows.get(position):
-            cluster, name = result.cluster_of(row.component)
-            neighbours.append(
-                Neighbour(document_id=row.id, score=score, cluster=cluster, name=name, snippet=row.snippet)
-            )
-    return neighbours
+    return [
+        Neighbour(document_id=row.id, score=score, snippet=row.snippet, **result.named_cluster(row))
+        for position, score in nearest
+        if (row := rows.get(position))
+    ]

@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from app.descriptions import described
 from app.problems import ProblemError
 from app.results import Answer, Chosen, Result
 from models.describe.topics import TOPIC_WORDS
@@ -43,8 +44,7 @@ def list_topics(
 
 
 def _by_cluster(result: Result) -> list[tuple[int, str, Any]]:
-    components = fits.components(result.connection, result.model.fit_key)
-    return [(*result.clusters[part.number], part.words) for part in components]
+    return [(cluster.id, cluster.name, cluster.words) for cluster in described(result)]
 
 
 def _by_dimension(result: Result) -> list[tuple[int, str, Any]]:

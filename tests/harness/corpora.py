@@ -13,6 +13,10 @@ SUBJECTS = {
     "cooking": "recipe oven flour butter garlic simmer sauce onion pepper skillet dough basil",
     "football": "striker penalty referee goalkeeper stadium midfield league tackle offside coach trophy fans",
 }
+MORE_SUBJECTS = {
+    "music": "guitar piano violin melody chord drummer concert album lyrics tempo orchestra singer",
+    "garden": "tulip compost shovel seedling hedge lawn mulch pruning weeds blossom trellis orchard",
+}
 _FILLER = "today people morning little often place week friend"
 
 
@@ -24,9 +28,9 @@ def subject_texts(count, seed=0, subjects=SUBJECTS):
     return [f"The {' '.join(draw.sample(each, len(each)))}." for each in words], labels
 
 
-def subject_documents(count, seed=0):
-    texts, labels = subject_texts(count, seed)
-    return [{"id": f"d{row}", "text": texts[row], "label": labels[row]} for row in range(count)]
+def subject_documents(count, seed=0, subjects=SUBJECTS, prefix="d"):
+    texts, labels = subject_texts(count, seed, subjects)
+    return [{"id": f"{prefix}{row}", "text": texts[row], "label": labels[row]} for row in range(count)]
 
 
 def read_labelled(path):

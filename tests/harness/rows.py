@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from store import corpora, fits, jobs, models
-from store.records import Assignment, Layout, NewComponent, NewFit
+from models.layer import Part
+from store import corpora, fits, jobs
+from store.records import Assignment, Layout, NewAssignments, NewComponent, NewFit
 from store.tables import DEFAULT_WORKSPACE
+from worker import publishing
 
 LAYOUT = Layout(columns=[], has_labels=False, has_times=False, has_vectors=False)
 
@@ -36,12 +38,12 @@ def claim(database, lease_seconds=60):
 
 def new_fit(algorithm="nvtc", saved=b"saved"):
     assignments = [Assignment(0, 1.0, None, None, None, None, True, 0, None)] * 2
-    component = NewComponent("name", 2, [("word", 1.0)], ["d0"])
-    return NewFit({"algorithm": algorithm}, {}, None, saved, [component], [(0, 0), (1, 0)], assignments, np.eye(2))
+    assigned = NewAssignments([(0, 0), (1, 0)], assignments, np.eye(2))
+    return NewFit({"algorithm": algorithm}, {}, None, saved, [NewComponent(2, [("word", 1.0)], ["d0"])], assigned, 0, 2)
 
 
 def publish(database, held, fit_key=None, algorithm="nvtc"):
     fit = new_fit(algorithm)
     fit_key = fit_key or fits.write(database, held, fit)
     with database.write() as connection:
-        models.publish(connection, held, fit_key, fit, {}, [])
+        publishing.publish(connection, held, fit_key, [Part(0, "name")], {}, fit.options, [])

@@ -1,5 +1,6 @@
 """Shoal's own processes, started as a user starts them."""
 
+import json
 import os
 import subprocess
 import sys
@@ -86,10 +87,32 @@ class Service:
 
         return wait_for(current, "the job", self.patience)
 
-    def train(self, documents, **options):
-        job = self.finished(self.submit(documents, **options))
+    def succeeded(self, job):
+        job = self.finished(job)
         assert job["status"] == "succeeded", job
         return job
+
+    def train(self, documents, **options):
+        return self.succeeded(self.submit(documents, **options))
+
+    def retrain(self, corpus_id, **options):
+        return self.succeeded(self.post(f"/corpora/{corpus_id}/jobs", options))
+
+    def add(self, corpus_id, documents):
+        """Returns once they are assigned."""
+        added = self.post(f"/corpora/{corpus_id}/documents", {"documents": documents})
+        self.succeeded(added["job"])
+        return added
+
+    def all_pages(self, path, **params):
+        page = self.get(path, **params)
+        rest = self.all_pages(path, **params | {"cursor": page["next_cursor"]}) if page["next_cursor"] else []
+        return page["items"] + rest
+
+    def exported(self, **params):
+        """The export's rows by id."""
+        lines = self.http.get("/export", params=params).raise_for_status().content.splitlines()
+        return {row["id"]: row for row in map(json.loads, lines)}
 
     def clear(self):
         for corpus in self.get("/corpora", limit=1000)["items"]:

@@ -9,15 +9,19 @@ from migrations.upgrade import upgrade
 from store import fits
 from store.database import Database
 from store.documents import AssignedDocuments
+from store.filters import Filter, Members
+from store.records import NewAssignments
 from tests.harness.rows import add_corpus, add_job, claim, new_fit
 
 
 def add_assigned(database, size):
     corpus, fit = add_corpus(database, size=size), new_fit()
     add_job(database, corpus)
-    assignments = [fit.assignments[0]._replace(component=row % 5, rank=row * 7919 % size) for row in range(size)]
+    assignments = [
+        fit.assigned.assignments[0]._replace(component=row % 5, rank=row * 7919 % size) for row in range(size)
+    ]
     versions = [(row, 0) for row in range(size)]
-    fit = replace(fit, versions=versions, assignments=assignments, embeddings=np.ones((size, 1)))
+    fit = replace(fit, assigned=NewAssignments(versions, assignments, np.ones((size, 1))))
     return corpus, fits.write(database, claim(database), fit)
 
 
@@ -31,9 +35,13 @@ def test_postgres_reads_little_of_a_corpus_however_new(postgres, size):
     keys, asked = add_assigned(database, size), []
     with database.read() as connection:
         event.listen(connection, "before_cursor_execute", lambda *call: asked.append(call[2:4]))
-        documents = AssignedDocuments(connection, *keys)
+        documents = AssignedDocuments(connection, *keys, model_key=1)
         assert documents.assignment_of("d1500").position == 1500
-        assert len(documents.in_order(size // 2, 100)) == len(documents.members([1], (-1, -1), 100)) == 100
+        assert (
+            len(documents.in_order(size // 2, 100))
+            == len(documents.members((-1, -1), 100, Filter(Members(1, (1,)))))
+            == 100
+        )
         assert len(documents.snippets_at([5, 1900])) == len(documents.snippets_of(["d5", "d1900"])) == 2
     with database.read() as connection:
         for statement, values in asked[-5:]:

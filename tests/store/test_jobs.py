@@ -114,7 +114,8 @@ def test_a_job_does_not_take_over_from_a_later_choice(database):
     add_job(database, corpus)
     chosen = read_job(database, first).model_id
     with database.write() as connection:
-        corpora.choose_model(connection, corpus, models.brief(connection, DEFAULT_WORKSPACE, chosen).key)
+        corpora.take_turn(connection, corpus)
+        models.make_current(connection, corpus, models.brief(connection, DEFAULT_WORKSPACE, chosen).key)
     publish(database, claim(database))
     assert current_model(database, corpus) == chosen
 

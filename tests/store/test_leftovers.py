@@ -1,6 +1,7 @@
 import random
 from datetime import timedelta
 
+import numpy as np
 from sqlalchemy import select, update
 
 from store import corpora, fits, leftovers, tables
@@ -25,4 +26,4 @@ def test_a_fit_in_progress_is_kept_whole_over_several_chunks(database):
     leftovers.remove_unused_fits(database)
     with database.read() as connection:
         assert fits.saved_form(connection, key) == saved
-        assert fits.embeddings(connection, key, 2)["vector"].tolist() == [[1, 0], [0, 1]]
+        assert fits.embeddings(connection, key, 2, np.arange(2), np.zeros(2)).tolist() == [[1, 0], [0, 1]]

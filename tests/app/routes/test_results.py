@@ -9,17 +9,17 @@ import pytest
 
 from models.algorithms.registry import ALGORITHMS
 from tests.harness.corpora import subject_documents, subject_texts
+from tests.harness.recipes import variants_of
 from tests.harness.service import problem
 
 QUICK = {"k": 3, "algorithm": "mixture", "encoder": "none"}
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_ids_come_back_exactly_and_empty_rows_keep_their_place(service, algorithm):
+def test_ids_come_back_exactly_and_empty_rows_keep_their_place(service):
     ids = ["a/b/c", "with space", "100%", "%41", "007", "7", "東京", "a?b#c", "/", "a/", " padded "]
     documents = [{"id": name, "text": text} for name, text in zip(ids, subject_texts(len(ids))[0], strict=True)]
     documents[3:3] = [{"id": "..", "text": None}, {"id": "line\nbreak", "text": "  "}, {"id": "blank", "text": ""}]
-    service.train(documents, k=3, algorithm=algorithm, encoder="none")
+    service.train(documents, k=3, encoder="none")
     for name in ids:
         for route in "clusters", "embeddings":
             assert service.get(f"/{route}/{quote(name, safe='')}")["document_id"] == name
@@ -33,6 +33,52 @@ def test_ids_come_back_exactly_and_empty_rows_keep_their_place(service, algorith
     assert service.get("/similar/blank")["items"] == []
     exported = [json.loads(line) for line in service.http.get("/export").text.splitlines()]
     assert [(line["id"], line["text"]) for line in exported] == [(each["id"], each["text"]) for each in documents]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_serves_what_it_says_it_can(service, algorithm):
+    documents = subject_documents(30)
+    job = service.train([*documents, ""], k=3, algorithm=algorithm, params=variants_of(algorithm)[0], encoder="none")
+    [capabilities] = [each["capabilities"] for each in service.get("/algorithms")["items"] if each["name"] == algorithm]
+    metrics = service.get(f"/models/{job['model_id']}")["metrics"]
+    assert (metrics["acc"], metrics["information_distance"]) == (1, pytest.approx(0, abs=1e-9))
+    assert {"npmi", "topic_diversity"} < metrics.keys()
+    assert [cluster["size"] for cluster in service.get("/clusters")["items"]] == [10] * 3
+    assert len(service.get("/topics")["items"]) == len(service.get("/hierarchy")["items"]) - 2 == 3
+
+    added = service.add(job["corpus_id"], [{"id": "new", "text": documents[4]["text"]}])
+    [predicted] = service.post("/predict", {"texts": [documents[4]["text"]]})["items"]
+    assert added["added"] == 1
+    assert predicted["cluster"] == service.get("/clusters/d4")["cluster"] == service.get("/clusters/new")["cluster"]
+
+    for capability, path in [
+        ("embeddings", "/embeddings/new"),
+        ("embeddings", "/embeddings"),
+        ("similar", "/similar/new"),
+        ("map", "/map"),
+        ("topics_by_dimension", "/topics?by=dimension"),
+    ]:
+        if capability in capabilities:
+            assert service.http.get(path).status_code == 200
+        else:
+            assert algorithm in problem(service.http.get(path), 422, "not_supported")
+    if "similar" in capabilities:
+        assert {item["cluster"] for item in service.get("/similar/new", top=5)["items"]} == {predicted["cluster"]}
+    if "encoder" not in capabilities:
+        asked = service.http.post(f"/corpora/{job['corpus_id']}/jobs", json={"algorithm": algorithm, "encoder": "a/b"})
+        assert "words alone" in problem(asked, 422, "invalid_request")
+
+
+def test_the_map_keeps_clusters_apart_and_follows_changes(service):
+    corpus = service.train([*subject_documents(60), ""], **QUICK)["corpus_id"]
+    answer = service.get("/map")
+    places = np.array([[point["x"], point["y"]] for point in answer["items"]])
+    labels = np.array([point["label"] for point in answer["items"]])
+    assert answer["total"] == len({point["document_id"] for point in answer["items"]}) == 60
+    assert (labels[np.linalg.norm(places[:, None] - places, axis=2).argsort(axis=1)[:, 1]] == labels).all()
+    assert service.get("/map", limit=7)["items"] == answer["items"][:7]
+    service.add(corpus, [{"id": "new", "text": "comet orbit"}])
+    assert "new" in {point["document_id"] for point in service.get("/map")["items"]}
 
 
 def test_several_corpora_have_to_be_told_apart(service):
@@ -78,13 +124,15 @@ def test_members_are_paged_with_the_examples_first(service):
     documents = subject_documents(30)
     service.train(documents, **QUICK)
 
-    def all_pages(**filters):
-        page = service.get("/documents", limit=4, **filters)
-        return page["items"] + (all_pages(**filters | {"cursor": page["next_cursor"]}) if page["next_cursor"] else [])
-
-    assert [item["id"] for item in all_pages()] == [document["id"] for document in documents]
+    assert [
+        item["id"]
+        for item in service.all_pages(
+            "/documents",
+            limit=4,
+        )
+    ] == [document["id"] for document in documents]
     for cluster in service.get("/clusters")["items"]:
-        members = all_pages(cluster=cluster["id"])
+        members = service.all_pages("/documents", limit=4, cluster=cluster["id"])
         assert len({member["id"] for member in members}) == len(members) == cluster["size"]
         assert {member["cluster"] for member in members} == {cluster["id"]}
         assert members[0]["id"] == cluster["examples"][0]["document_id"]
@@ -102,7 +150,7 @@ def test_the_csv_has_the_users_columns_and_no_formula(service):
     assert len(rest) == 9
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [name for name, each in ALGORITHMS.items() if each.params().reads_vectors])
 def test_the_users_own_vectors_serve_training_and_prediction(service, algorithm):
     vectors = (np.eye(3, 5)[np.arange(60) % 3] + np.random.default_rng(0).normal(0, 0.05, (60, 5))).tolist()
     documents = [{"text": "", "label": row % 3, "embedding": vector} for row, vector in enumerate(vectors)]

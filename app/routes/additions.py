@@ -1,0 +1,86 @@
+"""Changing a stored corpus's documents."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
+from starlette.datastructures import FormData
+
+from app import intake, memory
+from app.bodies import json_or_file, with_body
+from app.dependencies import Store, Wake, Workspace, found
+from app.erasure import erase
+from app.routes.corpora import DRY_RUN, Corpus, CreatedCorpus, DryRun, Tally, answer_with_job
+from app.routes.jobs import ACCEPTED, read_job
+from app.submission import AdditionFile, AdditionJson, read_submission
+from app.uploads.decisions import ReadReport
+from store import changes, corpora, documents, models
+from store import tables as t
+from store.database import Database
+
+router = APIRouter(prefix="/corpora/{corpus_id}/documents", tags=["corpora"])
+_MOST_DELETED = 1000
+
+
+class Addition(CreatedCorpus, Tally):
+    reading: ReadReport | None = Field(description="For a file, what the reader decided and skipped.")
+
+
+@router.post(
+    "",
+    status_code=202,
+    response_model=Addition,
+    responses={200: DRY_RUN, 201: {"model": Addition, "description": "Stored; there is no model."}, 202: ACCEPTED},
+    openapi_extra=json_or_file(AdditionJson, AdditionFile),
+)
+async def add_documents(
+    corpus_id: str, request: Request, database: Store, workspace: Workspace, wake: Wake
+) -> Response:
+    """Adds documents, or replaces those with the same id, and starts a job in which the current model assigns them."""
+    return answer_with_job(await with_body(request, lambda body: _add(database, workspace, corpus_id, body)), wake)
+
+
+def _add(database: Database, workspace: int, corpus_id: str, body: bytes | FormData) -> Addition | DryRun:
+    with database.read() as connection:
+        earlier = found(corpora.find(connection, workspace, corpus_id), "corpus", corpus_id).reading
+    submission = read_submission(body, AdditionJson, AdditionFile, earlier and ReadReport.model_validate(earlier))
+    # One transaction, so that an addition is stored whole or not at all.
+    with intake.checked(submission.documents, submission.place) as checked, database.write() as connection:
+        corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
+        layout = checked.join(corpus, changes.embedding_length(connection, corpus.key))
+        batches = checked.batches(lambda ids: documents.with_ids(connection, corpus.key, ids))
+        tally = changes.add_or_replace(connection, corpus, batches)
+        intake.check_size(corpus.document_count + tally.added)
+        if submission.options.dry_run:
+            connection.rollback()
+            return DryRun(**vars(tally), reading=submission.reading, documents=checked.first)
+        changes.set_layout(
+            connection, corpus.key, layout, corpus.reading or submission.reading, checked.next_generated_id
+        )
+        model = models.current(connection, corpus.key)
+        job = model and read_job(connection, workspace, models.queue_assignment(connection, model))
+        changed = Corpus.model_validate(corpora.find_by_key(connection, workspace, corpus.key))
+    database.note_new_rows(t.documents, tally.added)
+    return Addition(**vars(tally), corpus=changed, job=job, reading=submission.reading)
+
+
+@router.delete("", status_code=204)
+def delete_documents(
+    corpus_id: str,
+    id: Annotated[list[str], Query(min_length=1, max_length=_MOST_DELETED, description="Repeat it for several.")],
+    database: Store,
+    workspace: Workspace,
+) -> None:
+    """Deletes documents from the corpus and from all of its models' answers: all that are named, or none."""
+    with database.write() as connection:
+        corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
+        stored = documents.with_ids(connection, corpus.key, id)
+        erase(connection, corpus, [found(stored.get(name), "document", name) for name in dict.fromkeys(id)])
+    database.erase_deleted()
+    memory.forget()
+
+
+@router.delete("/{document_id:path}", status_code=204)
+def delete_document(corpus_id: str, document_id: str, database: Store, workspace: Workspace) -> None:
+    """Deletes a document from the corpus and from all of its models' answers."""
+    delete_documents(corpus_id, [document_id], database, workspace)

@@ -1,0 +1,134 @@
+"""Fixing clusters by hand. Each edit makes a new model of the current one, which stays as it was."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from app.cleaning import CleanText, clean_json
+from app.dependencies import Wake, found
+from app.descriptions import sizes
+from app.problems import ProblemError
+from app.results import Chosen, Result
+from app.routes.jobs import ACCEPTED, Job, read_job
+from app.routes.models import Model
+from app.submission import LONGEST_NAME
+from models.layer import Layer
+from models.metrics import after_regrouping
+from models.options import MOST_CLUSTERS
+from store import jobs, models
+from store.records import NewModel
+
+router = APIRouter(prefix="/edits", tags=["edits"])
+_MOST_MOVED = 10_000
+_MOST_PARTS = 100
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME), BeforeValidator(clean_json)
+]
+
+
+class _Edit(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Rename(_Edit):
+    cluster: int
+    name: Name = Field(examples=["Refunds"])
+
+
+class Merge(_Edit):
+    clusters: list[int] = Field(min_length=2, max_length=MOST_CLUSTERS, description="The first keeps its id.")
+    name: Name | None = Field(None, description="By default the first name that a user gave, or else the first's.")
+
+
+class Split(_Edit):
+    cluster: int
+    k: Annotated[int, Field(ge=2, le=_MOST_PARTS)] | Literal["auto"] = Field(2, description="How many parts.")
+
+
+class Move(_Edit):
+    document_ids: list[CleanText] = Field(min_length=1, max_length=_MOST_MOVED)
+    cluster: int
+
+
+@router.post("/rename", status_code=201)
+def rename_cluster(edit: Rename, chosen: Chosen) -> Model:
+    """Gives a cluster a name, which it keeps through retraining."""
+    with chosen.edit() as result:
+        result.members(edit.cluster)
+        layer = _named(result.layer, edit.cluster, edit.name)
+        return _publish(result, layer, result.model.metrics, action="rename", clusters=[edit.cluster])
+
+
+@router.post("/merge", status_code=201)
+def merge_clusters(edit: Merge, chosen: Chosen) -> Model:
+    """Makes one cluster of several."""
+    with chosen.edit() as result:
+        clusters = [result.members(cluster).cluster for cluster in dict.fromkeys(edit.clusters)]
+        if len(clusters) < 2:
+            raise ProblemError("invalid_request", "clusters: must name at least two different ones.")
+        layer = result.layer.merged(clusters)
+        layer = _named(layer, clusters[0], edit.name) if edit.name else layer
+        return _publish(result, layer, _rescored(result, layer), action="merge", clusters=clusters)
+
+
+@router.post("/move", status_code=201)
+def move_documents(edit: Move, chosen: Chosen) -> Model:
+    """Puts documents in a cluster. Predictions do not change."""
+    with chosen.edit() as result:
+        result.members(edit.cluster)
+        stored = result.documents.snippets_of(edit.document_ids)
+        rows = [found(stored.get(name), "document", name) for name in edit.document_ids]
+        layer = result.layer.moved({row.position: row.component for row in rows}, edit.cluster)
+        return _publish(result, layer, _rescored(result, layer), action="move", clusters=[edit.cluster])
+
+
+@router.post("/split", status_code=202, responses={202: ACCEPTED})
+def split_cluster(edit: Split, chosen: Chosen, response: Response, wake: Wake) -> Job:
+    """Starts a job that clusters a cluster's members. The largest part keeps the id."""
+    with chosen.edit() as result:
+        size, parts = sizes(result)[result.members(edit.cluster).cluster], 2 if edit.k == "auto" else edit.k
+        if size < parts:
+            raise ProblemError(
+                "k_too_large", f"Cluster {edit.cluster} has {size} documents, too few for {parts} parts."
+            )
+        model = result.model
+        job_id = jobs.create(
+            result.connection, model.corpus_key, model.options, kind="split", request=edit.model_dump()
+        )
+        job = read_job(result.connection, chosen.workspace, job_id)
+    wake()
+    response.headers["Location"] = f"/jobs/{job.id}"
+    return job
+
+
+@router.post("/undo")
+def undo_edit(chosen: Chosen) -> Model:
+    """Makes the model before the last edit current again."""
+    with chosen.edit() as result:
+        if result.model.edit is None or result.model.parent_key is None:
+            cure = f"To go back to an earlier model, use PATCH /corpora/{result.model.corpus_id}."
+            raise ProblemError("nothing_to_undo", f"{result.model.id} is not an edit of a model that exists. {cure}")
+        return _made_current(result, result.model.parent_key)
+
+
+def _named(layer: Layer, cluster: int, name: str) -> Layer:
+    if twins := [other for other, part in layer.clusters.items() if part.name == name and other != cluster]:
+        raise ProblemError("name_taken", f"Cluster {twins[0]} has that name. Choose another, or merge the two.")
+    return layer.renamed(cluster, name)
+
+
+def _rescored(result: Result, layer: Layer) -> dict[str, float]:
+    labelled = result.documents.labelled() if result.corpus.layout["has_labels"] else []
+    return after_regrouping(result.model.metrics, layer, labelled)
+
+
+def _publish(result: Result, layer: Layer, metrics: dict[str, float], **edit: Any) -> Model:
+    parent = result.model
+    new = NewModel(parent.fit_key, metrics, layer.parts, layer.moves, parent.key, edit)
+    return _made_current(result, models.create(result.connection, parent.corpus_key, new).key)
+
+
+def _made_current(result: Result, key: int) -> Model:
+    models.make_current(result.connection, result.model.corpus_key, key)
+    return Model.of(found(models.current(result.connection, result.model.corpus_key), "model", key))

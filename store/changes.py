@@ -1,0 +1,75 @@
+"""Adding, replacing and deleting a corpus's documents. The caller holds the corpus's lock."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, func, select, update
+
+from store import documents
+from store import tables as t
+from store.database import Row, insert_many
+from store.records import Layout
+
+_FIELDS = "id", "label", "time", "text", "metadata", "embedding"
+
+
+@dataclass
+class Changes:
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+
+
+def add_or_replace(connection: Connection, corpus: Row, batches: Iterable[Sequence[Sequence[Any]]]) -> Changes:
+    """Each document is (id, label, time, text, metadata, embedding). A replaced one keeps its place."""
+    changes = Changes()
+    its_row = (t.documents.c.corpus_key == corpus.key) & (t.documents.c.position == bindparam("at"))
+    for batch in batches:
+        stored = documents.with_ids(connection, corpus.key, [document[0] for document in batch])
+        new: list[Sequence[Any]] = []
+        replacements = []
+        for document in batch:
+            if (old := stored.get(document[0])) is None:
+                new.append((corpus.key, corpus.next_position + changes.added + len(new), 0, *document))
+            elif tuple(document) != old[-len(_FIELDS) :]:
+                fields = dict(zip(_FIELDS, document, strict=True))
+                # Assignments hold for a revision, and a new status or label is no reason for another.
+                revision = old.revision + ((old.text, old.embedding) != (fields["text"], fields["embedding"]))
+                replacements.append(fields | {"revision": revision, "at": old.position})
+        if new:
+            insert_many(connection, t.documents, new)
+        if replacements:
+            connection.execute(update(t.documents).where(its_row), replacements)
+        changes.added += len(new)
+        changes.replaced += len(replacements)
+        changes.unchanged += len(batch) - len(new) - len(replacements)
+    if changes.added or changes.replaced:
+        _note_change(connection, corpus, changes.added, next_position=corpus.next_position + changes.added)
+    return changes
+
+
+def set_layout(connection: Connection, corpus_key: int, layout: Layout, reading: Any, next_generated_id: int) -> None:
+    values = {"layout": layout, "reading": reading, "next_generated_id": next_generated_id}
+    connection.execute(update(t.corpora).where(t.corpora.c.key == corpus_key).values(values))
+
+
+def embedding_length(connection: Connection, corpus_key: int) -> int:
+    """Of a corpus whose documents all have one; 0 if it has no documents."""
+    first = select(func.length(t.documents.c.embedding)).where(t.documents.c.corpus_key == corpus_key).limit(1)
+    return (connection.scalar(first) or 0) // 4
+
+
+def remove(connection: Connection, corpus: Row, positions: list[int]) -> None:
+    """With their assignments and moves in every model. Their positions are never used again."""
+    for table, owners, owner in (t.assignments, t.fits, "fit_key"), (t.moved_documents, t.models, "model_key"):
+        own = table.c[owner].in_(select(owners.c.key).where(owners.c.corpus_key == corpus.key))
+        connection.execute(delete(table).where(own, table.c.position.in_(positions)))
+    own = t.documents.c.corpus_key == corpus.key
+    connection.execute(delete(t.documents).where(own, t.documents.c.position.in_(positions)))
+    _note_change(connection, corpus, -len(positions))
+
+
+def _note_change(connection: Connection, corpus: Row, growth: int, **values: int) -> None:
+    values |= {"version": corpus.version + 1, "document_count": corpus.document_count + growth}
+    connection.execute(update(t.corpora).where(t.corpora.c.key == corpus.key).values(values))

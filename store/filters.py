@@ -1,0 +1,101 @@
+"""Which of a corpus's documents a request is about, alike on SQLite and Postgres."""
+
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Text,
+    and_,
+    bindparam,
+    case,
+    cast,
+    exists,
+    false,
+    func,
+    or_,
+    select,
+    true,
+)
+
+from store import tables as t
+
+# Older releases of SQLite cannot parse calls that are nested much deeper.
+_MOST_CASED_LETTERS = 20
+
+
+@dataclass(frozen=True)
+class Members:
+    """A cluster's documents: those of its components, and those moved to it."""
+
+    cluster: int
+    components: tuple[int, ...]
+
+    @property
+    def assigned(self) -> ColumnElement[bool]:
+        # Postgres would take a null in the outer join to be rare, and sort a whole cluster for each page.
+        move = t.moved_documents.alias()
+        is_moved = exists().where(move.c.model_key == bindparam("model"), move.c.position == t.documents.c.position)
+        return t.assignments.c.component.in_(self.components) & ~is_moved
+
+    @property
+    def moved(self) -> ColumnElement[bool]:
+        return t.moved_documents.c.cluster == self.cluster
+
+
+@dataclass(frozen=True)
+class Filter:
+    members: Members | None = None
+    since: datetime | None = None
+    before: datetime | None = None
+    values: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Columns, each with the values that it may have."""
+    keywords: tuple[str, ...] = ()
+    fits: bool | None = None
+
+    def condition(self, connection: Connection) -> ColumnElement[bool]:
+        parts = [cell(connection, column).in_(values) for column, values in self.values]
+        conditions: list[ColumnElement[bool]] = [*parts, *map(mentions, self.keywords)]
+        if self.members:
+            conditions.append(self.members.assigned | self.members.moved)
+        if self.since:
+            conditions.append(t.documents.c.time >= self.since)
+        if self.before:
+            conditions.append(t.documents.c.time < self.before)
+        if self.fits is not None:
+            fits = func.coalesce(t.assignments.c.fits, false()) | t.moved_documents.c.cluster.is_not(None)
+            conditions.append(fits if self.fits else ~fits)
+        return and_(true(), *conditions)
+
+
+EVERYTHING = Filter()
+
+
+def cell(connection: Connection, column: str) -> ColumnElement[str]:
+    """A column of the user's as text, and empty where a document lacks it."""
+    value: ColumnElement[Any]
+    if connection.dialect.name == "sqlite":
+        # SQLite's paths cannot name every key.
+        entries = func.json_each(t.documents.c.metadata).table_valued("key", "value", "type")
+        written = case((entries.c.type.in_(["true", "false"]), entries.c.type), else_=cast(entries.c.value, Text))
+        value = select(written).where(entries.c.key == column).correlate(t.documents).scalar_subquery()
+    else:
+        value = t.documents.c.metadata[column].as_string()
+    return func.coalesce(value, *[t.documents.c.label] * (column == "label"), "", type_=Text)
+
+
+def mentions(keyword: str) -> ColumnElement[bool]:
+    """In any case, composed or not. SQLite, and Postgres in some locales, know the case of ASCII letters alone."""
+    found = []
+    for form in {unicodedata.normalize(name, keyword.lower()) for name in ("NFC", "NFD")}:
+        text: ColumnElement[str] = func.lower(t.documents.c.text, type_=Text)
+        cased = sorted(
+            {each for each in form if not each.isascii() and each.upper() != each and len(each.upper()) == 1}
+        )
+        for letter in cased[:_MOST_CASED_LETTERS]:
+            text = func.replace(text, letter.upper(), letter, type_=Text)
+        found.append(text.contains(form, autoescape=True))
+    return or_(*found)

@@ -1,0 +1,50 @@
+"""An assignment job: the corpus's current model places the documents that it has not seen."""
+
+from models.algorithms.task import Progress
+from models.fit import Fit
+from models.saved import load_fit
+from store import corpora, fits, jobs, models
+from store import tables as t
+from store.database import Database, Row
+from store.records import Claim
+from worker.rows import new_assignments, texts_of, vectors_of
+
+_DOCUMENTS_AT_ONCE = 5000
+
+
+def run(database: Database, claim: Claim, progress: Progress) -> None:
+    """Goes on until it has done the fit that is current at its end."""
+    done: Row | None = None
+    while True:
+        with database.write() as connection:
+            job, corpus = corpora.lock_for(connection, claim)
+            model = models.current(connection, corpus.key)
+            if model is None:
+                return jobs.succeed(connection, claim, None, job.options, [])
+            if done and done.fit_key == model.fit_key:
+                return jobs.succeed(connection, claim, model.id, model.options, [])
+        _assign(database, claim, model, corpus.next_position, progress)
+        done = model
+
+
+def _assign(database: Database, claim: Claim, model: Row, end: int, progress: Progress) -> None:
+    """Each batch is seen as soon as it is written, and is not done again by a later attempt."""
+    fit: Fit | None = None
+    after, count = -1, 0
+    while True:
+        with database.read() as connection:
+            documents = models.documents_of(connection, model)
+            rows = documents.unseen(after, _DOCUMENTS_AT_ONCE, with_vectors=model.options["encoder"] == "provided")
+            if rows and fit is None and (saved := fits.saved_form(connection, model.fit_key)):
+                fit = load_fit(saved)
+        if not rows or fit is None:
+            break
+        progress("assign", min(after + 1, end) / end)
+        assigned = new_assignments(fit.predict(texts_of(rows), vectors_of(rows)), rows)
+        with database.write() as connection:
+            corpora.lock_for(connection, claim)
+            if not (current := models.current(connection, model.corpus_key)) or current.fit_key != model.fit_key:
+                break
+            fits.extend(connection, model.fit_key, assigned)
+        after, count = rows[-1].position, count + len(rows)
+    database.note_new_rows(t.assignments, count)

@@ -1,0 +1,34 @@
+"""Between the store's rows and what `models` takes and gives."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.arrays import Floats
+from models.fit import Assignments
+from models.training import Training
+from store.database import Row
+from store.records import Assignment, NewAssignments, NewComponent
+
+
+def texts_of(rows: Sequence[Row]) -> list[str]:
+    return [row.text or "" for row in rows]
+
+
+def vectors_of(rows: Sequence[Row]) -> Floats | None:
+    """None if the rows were read without them."""
+    has_vectors = rows and "embedding" in rows[0]._fields
+    return np.array([np.frombuffer(row.embedding, "<f4") for row in rows]) if has_vectors else None
+
+
+def new_assignments(assignments: Assignments, rows: Sequence[Row]) -> NewAssignments:
+    versions = [(row.position, row.revision) for row in rows]
+    return NewAssignments(versions, map(Assignment._make, assignments.rows()), assignments.embeddings)
+
+
+def new_components(training: Training, rows: Sequence[Row]) -> list[NewComponent]:
+    component = training.assignments.component
+    return [
+        NewComponent(size, described.words, [rows[row].id for row in described.examples])
+        for described, size in zip(training.components, np.bincount(component[component >= 0]).tolist(), strict=True)
+    ]
