@@ -16,6 +16,7 @@ from app.routes import (
     additions,
     clusters,
     comparisons,
+    confusion,
     corpora,
     diff,
     documents,
@@ -39,7 +40,7 @@ from store.database import Database
 
 _ROUTES = (
     *(corpora, additions, jobs, models, clusters, topics, embeddings, similar, predict, documents, export),
-    *(map, hierarchy, trends, emerging, duplicates, diff, edits, comparisons, service),
+    *(map, hierarchy, trends, emerging, duplicates, confusion, diff, edits, comparisons, service),
 )
 _BODIES = CorpusJson, CorpusFile, AdditionJson, AdditionFile
 _PROBLEM = {"description": "A problem.", "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}

@@ -143,6 +143,9 @@ class AssignedDocuments:
     def runners_up(self) -> Sequence[Row]:
         return self._counts(t.assignments.c.second, t.assignments.c.third)
 
+    def by_label(self) -> Sequence[Row]:
+        return self._counts(t.documents.c.label)
+
     def by_day(self, column: str | None, only: Filter) -> Sequence[Row]:
         """`day` is in ISO form, or None; `value` is the column's."""
         day = cast(func.date(t.documents.c.time), Text).label("day")

@@ -52,6 +52,9 @@ def test_rename_merge_move_and_undo(service):
     both = clusters(service)[space]
     assert (both["name"], both["size"]) == ("=Kitchen <b>", 40)
     assert all(set(both["words"]) & set(SUBJECTS[subject].split()) for subject in ("space", "cooking"))
+    confusion = service.get("/confusion")
+    assert confusion["labels"] == ["cooking", "football", "space"]
+    assert {row["cluster"]: row["counts"] for row in confusion["items"]} == {space: [20, 0, 20], football: [0, 20, 0]}
     [change] = service.get("/diff")["merged"]
     assert ({each["id"] for each in change["before"]}, change["after"]["id"]) == ({space, cooking}, space)
 
