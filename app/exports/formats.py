@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from app.exports.parquet import as_parquet
 from app.exports.rows import Rows
 from app.exports.text import as_csv, as_jsonl
+from app.exports.xlsx import as_xlsx
 
 
 @dataclass(frozen=True)
@@ -16,4 +18,6 @@ class Format:
 FORMATS: dict[str, Format] = {
     "jsonl": Format("application/x-ndjson", as_jsonl),
     "csv": Format("text/csv", as_csv),
+    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", as_xlsx),
+    "parquet": Format("application/vnd.apache.parquet", as_parquet),
 }

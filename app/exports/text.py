@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from app.exports.rows import Rows
+from app.exports.rows import Rows, as_text
 
 # Spreadsheets skip leading white space before they look for a formula.
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+# A cell that has our quote already gets another, so that taking one off always gives the cell back.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)*")
 
 
@@ -31,6 +32,15 @@ def as_csv(table: Rows) -> Iterator[bytes]:
         yield _csv_lines(batch).encode()
 
 
+def unguarded(cell: str) -> str:
+    """A cell of an exported CSV file as it was, without the quote that kept it from running."""
+    return cell[1:] if cell.startswith("'") and _looks_like_formula(cell[1:]) else cell
+
+
+def _looks_like_formula(cell: str) -> bool:
+    return _FORMULA.match(cell) is not None and not _NUMBER.fullmatch(cell)
+
+
 def _csv_lines(rows: Iterable[list[Any]]) -> str:
     lines = io.StringIO()
     csv.writer(lines).writerows(map(_csv_cell, cells) for cells in rows)
@@ -39,7 +49,5 @@ def _csv_lines(rows: Iterable[list[Any]]) -> str:
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+        return f"'{value}" if _looks_like_formula(value) else value
+    return as_text(value) if isinstance(value, bool | dict | list) else value
