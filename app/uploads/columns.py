@@ -6,8 +6,8 @@ from statistics import fmean
 
 from app.problems import ProblemError
 from app.uploads import names, times
-from app.uploads.decisions import ColumnChoice, ReadReport
-from app.uploads.source import Cells, Table, as_string
+from app.uploads.decisions import ColumnChoice, DateOrder, ReadReport
+from app.uploads.source import Cells, Table, as_string, listed
 
 # Scripts without spaces count two characters as a word. Codes, URLs and e-mail addresses have no words.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)[^\s\d@/_=]+(?!\S)")
@@ -42,23 +42,17 @@ def choose_columns(table: Table, sample: list[Cells], choice: ColumnChoice, repo
     )
     if not report.text_columns:
         raise ProblemError(
-            "no_text_column", f"No column looks like text. Pass one of {_list(report.columns)} as `text_column`."
+            "no_text_column", f"No column looks like text. Pass one of {listed(report.columns)} as `text_column`."
         )
-    if report.time_column:
-        _settle_date_order(table, report.time_column, samples[report.time_column], choice, report)
 
 
 def _require(option: str, name: str, columns: list[str]) -> str:
     column = names.find_column(name, columns)
     if column is None:
         raise ProblemError(
-            "unknown_column", f"There is no column {name!r}. Pass one of {_list(columns)} as `{option}`."
+            "unknown_column", f"There is no column {name!r}. Pass one of {listed(columns)} as `{option}`."
         )
     return column
-
-
-def _list(columns: list[str]) -> str:
-    return ", ".join(f"{column!r:.60}" for column in columns[:50])
 
 
 def _guess_text(samples: Samples) -> list[str]:
@@ -125,12 +119,18 @@ def _guess_time(samples: Samples, report: ReadReport) -> str | None:
     return None
 
 
-def _settle_date_order(table: Table, column: str, values: list[str], choice: ColumnChoice, report: ReadReport) -> None:
-    report.date_order = choice.date_order
-    example = next(filter(times.has_year_last, values), None)
-    if report.date_order or not example:
+def settle_date_order(
+    table: Table, sample: list[Cells], choice: ColumnChoice, report: ReadReport, usual: DateOrder | None
+) -> None:
+    """`usual` is the order of the corpus's earlier dates."""
+    if not (column := report.time_column):
         return
-    report.date_order = times.find_date_order(str(value).strip() for value in table.values(column))
+    report.date_order = choice.date_order
+    example = next(filter(times.has_year_last, (str(cells.get(column)).strip() for cells in sample)), None)
+    if report.date_order or not example:
+        report.date_order = report.date_order or usual
+        return
+    report.date_order = times.find_date_order((str(value).strip() for value in table.values(column)), usual)
     if not report.date_order:
         doubt = (
             f"The dates in {column!r}, such as {example!r:.60}, do not show whether the day or the month comes first. "

@@ -5,9 +5,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 DateOrder = Literal["day_first", "month_first"]
-Format = Literal["csv", "tsv", "txt", "jsonl", "json"]
+Format = Literal["csv", "tsv", "txt", "jsonl", "json", "xlsx", "xlsb", "xls", "ods", "parquet", "zip"]
 
 MAX_LISTED_SKIPS = 20
+_PLACES = {"csv": "line", "tsv": "line", "txt": "line", "jsonl": "line", "json": "item", "zip": "file"}
 
 
 class ColumnChoice(BaseModel):
@@ -18,12 +19,17 @@ class ColumnChoice(BaseModel):
     label_column: str | None = Field(default=None, description="The column of true classes, for scoring, or `none`.")
     time_column: str | None = Field(default=None, description="The column of dates or times, or `none`.")
     date_order: DateOrder | None = Field(default=None, description="How to read a date such as 01/02/2026.")
+    format: Format | None = Field(
+        default=None, description="What a text file is, whatever its name; or `zip` for a document in each entry."
+    )
+    sheet: str | None = Field(default=None, description="The name of the workbook's sheet to read.")
+    member: str | None = Field(default=None, description="The path of the one table to read from a zip.")
     encoding: str | None = Field(default=None, description="The file's encoding, such as `utf-8` or `cp1252`.")
     delimiter: str | None = Field(
         default=None, description="The character between cells, `tab`, or `none` for a file of one column."
     )
     header_line: int | None = Field(
-        default=None, ge=0, le=1000, description="The line that names the columns, or 0 if there is none."
+        default=None, ge=0, le=1000, description="The line or row that names the columns, or 0 if there is none."
     )
     quoted: bool | None = Field(
         default=None, description="Whether double quotes enclose cells. If false, they are ordinary characters."
@@ -31,7 +37,7 @@ class ColumnChoice(BaseModel):
 
 
 class SkippedRow(BaseModel):
-    row: int = Field(description="The line of the file.")
+    row: int = Field(description="The number of the line, row, item or zip entry, from 1.")
     reason: str
 
 
@@ -39,8 +45,13 @@ class ReadReport(BaseModel):
     """How a file was read."""
 
     format: Format
-    encoding: str
+    compression: Literal["gzip", "zip"] | None = None
+    member: str | None = Field(default=None, description="The table that was read from a zip.")
+    sheet: str | None = None
+    sheets: list[str] = Field(default=[], description="All of a workbook's sheets.")
+    encoding: str | None = None
     delimiter: str | None = None
+    quoted: bool | None = None
     header_line: int | None = None
     columns: list[str] = Field(default=[], description="All of the file's columns, in order.")
     text_columns: list[str] = []
@@ -51,6 +62,11 @@ class ReadReport(BaseModel):
     skipped_count: int = 0
     skipped: list[SkippedRow] = Field(default=[], description=f"The first {MAX_LISTED_SKIPS} skipped rows.")
     warnings: list[str] = Field(default=[], description="What the reader was unsure of, and how to settle it.")
+
+    @property
+    def place(self) -> str:
+        """What the user calls a document's row."""
+        return _PLACES.get(self.format, "row")
 
     def skip(self, row: int, reason: str) -> None:
         self.skipped_count += 1

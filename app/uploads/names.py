@@ -37,4 +37,8 @@ def find_column(name: str, columns: list[str]) -> str | None:
     """The column of that name or, failing that, the first that differs only in case or padding."""
     if name in columns:
         return name
-    return next((column for column in columns if column.strip().casefold() == name.strip().casefold()), None)
+    return next((column for column in columns if folded(column) == folded(name)), None)
+
+
+def folded(name: str) -> str:
+    return name.strip().casefold()

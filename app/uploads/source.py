@@ -3,20 +3,20 @@
 import io
 import json
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import filterfalse
-from pathlib import PurePath
-from typing import Any, BinaryIO
+from itertools import filterfalse, islice
+from typing import IO, Any
 
 import chardet
 
 from app.cleaning import MOST_COLUMNS, is_storable
 from app.problems import ProblemError
+from app.uploads.decisions import ColumnChoice
 
 SAMPLE_ROWS = 500
-_OTHER_FORMATS = {".gz", ".htm", ".html", ".parquet", ".pdf", ".rtf", ".xlsx", ".xml", ".zip"}
+LONGEST_LINE = 64_000_000
 
 
 Cells = dict[str, Any]
@@ -52,25 +52,24 @@ class _BorrowedText(io.TextIOWrapper):
         """Leaves the file open for the next pass, and for its owner to close."""
 
 
+@dataclass(frozen=True)
 class TextFile:
-    def __init__(self, file: BinaryIO, filename: str, encoding: str | None) -> None:
-        self._file = file
-        self.suffix = PurePath(filename).suffix.lower()
-        encoding = encoding or _detect_encoding(file)
-        if encoding is None or self.suffix in _OTHER_FORMATS:
-            raise ProblemError(
-                "unsupported_file",
-                f"{filename!r} is not a CSV, TSV, JSON, JSON Lines or plain text file. "
-                "Save a workbook or a Parquet file as CSV, and unpack a zip or gzip file first.",
-            )
-        self.encoding = encoding
+    file: IO[bytes]
+    suffix: str
+    encoding: str
 
     def lines(self) -> Iterator[str]:
-        self._file.seek(0)
+        self.file.seek(0)
         lines_read = 0
         try:
-            for line in _BorrowedText(self._file, self.encoding, newline=""):
+            for line in iter(partial(_BorrowedText(self.file, self.encoding, newline="").readline, LONGEST_LINE), ""):
                 lines_read += 1
+                if len(line) == LONGEST_LINE:
+                    raise ProblemError(
+                        "too_large",
+                        f"Line {lines_read} has over {LONGEST_LINE:,} characters. Put each document on a line of its "
+                        "own, as in CSV or JSON Lines.",
+                    )
                 yield line.removeprefix("\ufeff")
         except UnicodeDecodeError as error:
             number = lines_read + 1 + error.object.count(b"\n", 0, error.start)
@@ -85,7 +84,7 @@ class TextFile:
             ) from error
 
 
-def _detect_encoding(file: BinaryIO) -> str | None:
+def detect_encoding(file: IO[bytes]) -> str | None:
     """None for a binary file."""
     file.seek(0)
     evidence = bytearray()
@@ -95,8 +94,19 @@ def _detect_encoding(file: BinaryIO) -> str | None:
             evidence += line
             if len(evidence) > chardet.DEFAULT_MAX_BYTES:
                 break
+    if not evidence:
+        return "utf-8"
     era = chardet.EncodingEra.MODERN_WEB
     return chardet.detect(evidence, encoding_era=era, prefer_superset=True, compat_names=False)["encoding"]
+
+
+def doubt_about(encoding: str, choice: ColumnChoice) -> str | None:
+    is_sure = choice.encoding or encoding.startswith("utf")
+    return None if is_sure else f"The file was read as {encoding}. If letters look wrong, pass `encoding`."
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"{name!r:.100}" for name in islice(names, 50))
 
 
 def check_columns(columns: Collection[str]) -> None:

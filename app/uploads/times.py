@@ -35,8 +35,8 @@ def has_year_last(cell: str) -> bool:
     return _YEAR_LAST.match(cell) is not None
 
 
-def find_date_order(cells: Iterable[str]) -> DateOrder | None:
-    """The order that the dates show, or None if they show neither or both."""
+def find_date_order(cells: Iterable[str], usual: DateOrder | None = None) -> DateOrder | None:
+    """The order that the dates show, or `usual` if they show neither or both."""
     shown: set[DateOrder] = set()
     separators = set()
     for date in filter(None, map(_YEAR_LAST.match, cells)):
@@ -45,9 +45,9 @@ def find_date_order(cells: Iterable[str]) -> DateOrder | None:
             shown.add("day_first")
         elif int(date[3]) > 12 >= int(date[1]):
             shown.add("month_first")
-    if not shown and separators == {"."}:
+    if not shown and not usual and separators == {"."}:
         return "day_first"  # The countries that write dates with dots put the day first.
-    return shown.pop() if len(shown) == 1 else None
+    return shown.pop() if len(shown) == 1 else usual
 
 
 def _to_iso(cell: str, order: DateOrder | None) -> str:

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -7,10 +8,14 @@ from app.problems import ProblemError
 from app.uploads.upload import ColumnChoice, ReadReport, read_upload
 from store.records import NewDocument
 
+EXAMPLE = Path(__file__).parents[3] / "examples" / "tickets.csv"
 
-def read(content: str | bytes, filename: str = "file.csv", **options: Any) -> tuple[list[NewDocument], ReadReport]:
+
+def read(
+    content: str | bytes, filename: str = "file.csv", earlier: ReadReport | None = None, **options: Any
+) -> tuple[list[NewDocument], ReadReport]:
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
-    upload = read_upload(file, filename, ColumnChoice(**options))
+    upload = read_upload(file, filename, ColumnChoice(**options), earlier)
     return list(upload.documents), upload.report
 
 

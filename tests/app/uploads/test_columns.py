@@ -1,12 +1,9 @@
 from collections import Counter
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
-from tests.app.uploads.reading import read, refusal
-
-EXAMPLE = Path(__file__).parents[3] / "examples" / "tickets.csv"
+from tests.app.uploads.reading import EXAMPLE, read, refusal
 
 
 def test_the_example_needs_no_options() -> None:

@@ -1,15 +1,13 @@
 import csv
-import gzip
-import io
-import zipfile
-from collections.abc import Sequence
 from typing import Any
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.uploads import source
 from tests.app.uploads.reading import read, refusal, texts
+from tests.app.uploads.writing import delimited
 
 TEXTS = [
     "The café charged me twice, so I’d like a refund",
@@ -20,23 +18,17 @@ TEXTS = [
 ROWS = [[f"00{number}", text, "web"] for number, text in enumerate(TEXTS)]
 
 
-def write(rows: Sequence[Sequence[str]], **dialect: Any) -> str:
-    out = io.StringIO()
-    csv.writer(out, **{"lineterminator": "\n", **dialect}).writerows(rows)
-    return out.getvalue()
-
-
 def resavings(header: list[str]) -> dict[str, str | bytes]:
-    clean = write([header, *ROWS])
+    clean = delimited([header, *ROWS])
     return {
         "clean": clean,
-        "semicolons": write([header, *ROWS], delimiter=";"),
-        "tabs": write([header, *ROWS], delimiter="\t"),
-        "pipes": write([header, *ROWS], delimiter="|"),
-        "sep line": "sep=;\r\n" + write([header, *ROWS], delimiter=";"),
-        "crlf": write([header, *ROWS], lineterminator="\r\n"),
-        "cr": write([header, *ROWS], lineterminator="\r", quoting=csv.QUOTE_ALL),
-        "spaced": write([header, *ROWS], quoting=csv.QUOTE_ALL).replace('","', '", "'),
+        "semicolons": delimited([header, *ROWS], delimiter=";"),
+        "tabs": delimited([header, *ROWS], delimiter="\t"),
+        "pipes": delimited([header, *ROWS], delimiter="|"),
+        "sep line": "sep=;\r\n" + delimited([header, *ROWS], delimiter=";"),
+        "crlf": delimited([header, *ROWS], lineterminator="\r\n"),
+        "cr": delimited([header, *ROWS], lineterminator="\r", quoting=csv.QUOTE_ALL),
+        "spaced": delimited([header, *ROWS], quoting=csv.QUOTE_ALL).replace('","', '", "'),
         "bom": clean.encode("utf-8-sig"),
         "utf-16": clean.encode("utf-16"),
         "utf-16 without bom": clean.encode("utf-16-be"),
@@ -44,10 +36,10 @@ def resavings(header: list[str]) -> dict[str, str | bytes]:
         "title": "Tickets of March\n\n" + clean,
         "title with a quote": '"Open" tickets\n' + clean,
         "title from a spreadsheet": "Feedback,,\n,,\n" + clean,
-        "empty rows": write([header, ROWS[0], [], ["", "", ""], ["  "], *ROWS[1:], []]),
-        "padded upper-case header": write([[f"{name.upper()} " for name in header], *ROWS]),
-        "trailing delimiter": write([header, *([*row, ""] for row in ROWS)]),
-        "two exports joined": write([header, *ROWS[:2], header, *ROWS[2:]]),
+        "empty rows": delimited([header, ROWS[0], [], ["", "", ""], ["  "], *ROWS[1:], []]),
+        "padded upper-case header": delimited([[f"{name.upper()} " for name in header], *ROWS]),
+        "trailing delimiter": delimited([header, *([*row, ""] for row in ROWS)]),
+        "two exports joined": delimited([header, *ROWS[:2], header, *ROWS[2:]]),
     }
 
 
@@ -71,12 +63,12 @@ def test_the_first_accent_may_be_far_in(encoding: str, text: str) -> None:
 @pytest.mark.parametrize("delimiter", ",\t")
 def test_the_first_quote_may_be_far_in(delimiter: str) -> None:
     rows = [["id", "text"], *[["1", "plain"]] * 30_001, ["2", 'a, "b"\nc']]
-    assert texts(write(rows, delimiter=delimiter)) == [text for _, text in rows[1:]]
+    assert texts(delimited(rows, delimiter=delimiter)) == [text for _, text in rows[1:]]
 
 
 def test_a_cell_of_two_megabytes() -> None:
     long = "many words, " * 170_000
-    assert texts(write([["id", "body"], ["1", long], ["2", "short"]])) == [long, "short"]
+    assert texts(delimited([["id", "body"], ["1", long], ["2", "short"]])) == [long, "short"]
 
 
 @pytest.mark.parametrize("header", ["text\n", "Customer feedback\n", "Survey of March\ncomment\n", ""])
@@ -95,7 +87,7 @@ def test_one_column_keeps_whole_texts_and_its_first_row(header: str, lines: list
 
 
 def test_one_column_may_be_quoted() -> None:
-    assert texts(write([["text"], *([text] for text in TEXTS)])) == TEXTS
+    assert texts(delimited([["text"], *([text] for text in TEXTS)])) == TEXTS
 
 
 def test_an_unknown_lone_header_is_kept_until_the_user_names_it() -> None:
@@ -113,7 +105,7 @@ def test_a_text_file_has_a_document_on_each_line() -> None:
 
 
 def test_a_spreadsheet_saved_as_unicode_text_is_a_table() -> None:
-    assert texts(write([["id", "text", "product"], *ROWS], delimiter="\t").encode("utf-16"), "sheet.txt") == TEXTS
+    assert texts(delimited([["id", "text", "product"], *ROWS], delimiter="\t").encode("utf-16"), "sheet.txt") == TEXTS
 
 
 @pytest.mark.parametrize(
@@ -148,7 +140,7 @@ def test_the_index_that_pandas_writes_has_no_name() -> None:
 
 def test_line_breaks_that_halve_every_row_of_a_tsv_are_not_stray_quotes() -> None:
     rows = [["1", "Late again\nmy parcel is not here", "a"], ["2", "Locked out\nmy password is refused", "b"]]
-    assert texts(write(rows, delimiter="\t")) == [row[1] for row in rows]
+    assert texts(delimited(rows, delimiter="\t")) == [row[1] for row in rows]
 
 
 def test_a_survey_has_questions_for_a_header() -> None:
@@ -204,16 +196,19 @@ def test_refusals_name_the_cause(content: bytes, options: dict[str, Any], start:
 
 
 def test_binary_files_are_refused_whatever_their_name() -> None:
-    compressed = gzip.compress(str(list(range(1000))).encode(), mtime=0)
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as members:
-        members.writestr(zipfile.ZipInfo("a.csv"), "text\n" + "some words\n" * 500)
-    for content in (
-        archive.getvalue(),
-        compressed,
-        b"PAR1\x15\x00" + bytes(range(256)),
-    ):
-        assert refusal(content).startswith("unsupported_file")
+    assert refusal(b"\x89PNG\r\n\x1a\n" + bytes(range(256))).startswith("unsupported_file")
+
+
+def test_a_format_overrides_the_name_and_the_content() -> None:
+    assert texts("id,text\n1,a\n", format="txt") == ["id,text", "1,a"]
+    assert texts('{"a": 1}\n{"a": 2}\n', "log.json", format="txt") == ['{"a": 1}', '{"a": 2}']
+    assert texts("k;Anliegen\n1;Mein Paket fehlt\n", "file.txt", format="csv") == ["Mein Paket fehlt"]
+    assert texts('"a"\n"b"\n', "file.xml", format="jsonl") == ["a", "b"]
+
+
+def test_a_line_without_end_is_refused(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(source, "LONGEST_LINE", 100)
+    assert refusal("text\n" + "a" * 200).startswith("too_large: Line 2")
 
 
 CELLS = st.text(st.sampled_from([*"ab1 é字,;|\"'\n\r"]), max_size=12)
@@ -227,5 +222,5 @@ CELLS = st.text(st.sampled_from([*"ab1 é字,;|\"'\n\r"]), max_size=12)
 )
 def test_what_a_csv_writer_wrote_comes_back(cells: list[tuple[str, str]], delimiter: str, encoding: str) -> None:
     rows = [[f"0{number}", *pair] for number, pair in enumerate(cells)]
-    content = write([["id", "text", "extra"], *rows], delimiter=delimiter, lineterminator="\r\n")
+    content = delimited([["id", "text", "extra"], *rows], delimiter=delimiter, lineterminator="\r\n")
     assert [[d.id, d.text, d.metadata["extra"]] for d in read(content.encode(encoding))[0]] == rows
