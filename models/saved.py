@@ -55,5 +55,7 @@ def _unpack(kind: Any, value: Any) -> Any:
         return value
     kinds = get_type_hints(kind)
     if kind is Fit:
-        kinds["predictor"] = ALGORITHMS[value["algorithm"]].predictor
+        algorithm, names = ALGORITHMS[value["algorithm"]], value["predictor"].keys()
+        choices = algorithm.predictor, *algorithm.other_predictors
+        kinds["predictor"] = next(each for each in choices if names <= get_type_hints(each).keys())
     return kind(**{name: _unpack(kinds[name], item) for name, item in value.items()})

@@ -63,3 +63,7 @@ class Algorithm:
     predictor: type[Predictor]
     has_embeddings: bool = True
     has_dimension_topics: bool = False
+    uses_gpu: bool = False
+    """Whether its jobs wait in the GPU queue."""
+    other_predictors: tuple[type[Predictor], ...] = ()
+    """Where some params give another kind of predictor. A saved one is known by its fields' names."""
