@@ -64,9 +64,9 @@ def _topics(uses: Floats, beta: float) -> Floats:
 
 
 def _fill_unused(uses: Floats, counts: Sparse, alpha: float, beta: float) -> None:
-    """Where k is near the number of documents, some topics end up empty. Each takes a document from a shared topic."""
+    """Where k is near the number of documents, some topics end up nearly empty. Each takes a document from another."""
     lengths = counts.sum(axis=1)
-    unused = np.flatnonzero(uses.sum(axis=0) < np.median(lengths))
+    unused = np.flatnonzero(uses.sum(axis=0) < 2 * np.median(lengths))
     if not len(unused):
         return
     topics = _topics(uses, beta)

@@ -16,6 +16,7 @@ from models.arrays import Floats, Integers, Sparse
 from models.kernel import kernel
 
 _NEGLIGIBLE_LOG_ODDS = -20
+_MOST_SHRINKING = 4
 
 
 class Tallies(NamedTuple):
@@ -43,12 +44,14 @@ class Sampler:
         self._word_gammas = _log_rising(beta, counts.sum(axis=0).max())
         self._total_gammas = _log_rising(terms * beta, counts.sum())
         _seat_all(*self._rows, self.clusters, self._tallies)
+        # A cluster held open by one document would be the first choice of none.
+        self._fewest = -(-sizes // _MOST_SHRINKING)
 
     def sweep(self, random: np.random.Generator, may_close: bool) -> None:
-        """Draws each document's cluster once. Unless `may_close`, a cluster's last document stays."""
+        """Draws each document's cluster once. Unless `may_close`, clusters keep a quarter of their first size."""
         draws = random.random(len(self.clusters))
-        gammas = self._word_gammas, self._total_gammas
-        _sweep(*self._rows, self.clusters, self._tallies, *gammas, self._alpha, may_close, draws)
+        gammas, fewest = (self._word_gammas, self._total_gammas), self._fewest * (not may_close)
+        _sweep(*self._rows, self.clusters, self._tallies, *gammas, self._alpha, fewest, draws)
 
     @property
     def sizes(self) -> Integers:
@@ -104,7 +107,7 @@ def _sweep(
     word_gammas: Floats,
     total_gammas: Floats,
     alpha: float,
-    may_close: bool,
+    fewest: Integers,
     draws: Floats,
 ) -> None:
     sizes, totals, first, end, users, uses = tallies
@@ -112,7 +115,7 @@ def _sweep(
     gains = np.zeros(len(sizes))
     choices, weights = np.empty(len(sizes), np.int64), np.empty(len(sizes))
     for row, own in enumerate(clusters):
-        if sizes[own] == 1 and not may_close:
+        if sizes[own] == fewest[own]:
             continue
         words, counts = all_words[starts[row] : starts[row + 1]], all_counts[starts[row] : starts[row + 1]]
         _tally(words, counts, own, -1, tallies)
