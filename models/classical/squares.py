@@ -1,0 +1,54 @@
+"""X ≈ W Hᵀ with the least squared error, by hierarchical alternating least squares. W is (n, k) and H is (V, k)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from models.arrays import Floats, Sparse
+
+_BLOCK = 32
+_FOLDING_SWEEPS = 20
+_TINY = 1e-12
+
+
+def squared_steps(rows: Sparse, parts: Floats, topics: Floats) -> Iterator[float]:
+    """Gives ‖X − W Hᵀ‖² / ‖X‖², then improves `parts` (W) and `topics` (H) in place."""
+    while True:
+        products = rows @ topics
+        yield squared_error(rows, parts, topics, products)
+        parts[:] = _sweep(parts, topics.T @ topics, products)
+        topics[:] = _sweep(topics, parts.T @ parts, rows.T @ parts)
+
+
+def squared_error(rows: Sparse, parts: Floats, topics: Floats, products: Floats) -> float:
+    """‖X − W Hᵀ‖² / ‖X‖² from the `products` X H, without forming W Hᵀ."""
+    total = np.square(rows.data).sum(dtype=np.float64)
+    modelled = ((parts.T @ parts) * (topics.T @ topics)).sum(dtype=np.float64)
+    return max(float(1 + (modelled - 2 * (parts * products).sum(dtype=np.float64)) / total), 0)
+
+
+def least_squares_parts(rows: Sparse, topics: Floats, overlaps: Floats) -> Floats:
+    """W ≥ 0 for fixed topics, whose Hᵀ H is `overlaps`.
+
+    In double precision, because BLAS rounds a row differently in batches of different sizes.
+    """
+    products = (rows @ topics).astype(np.float64)
+    parts: Floats = np.zeros_like(products)
+    for _ in range(_FOLDING_SWEEPS):
+        parts = _sweep(parts, overlaps, products)
+    return parts
+
+
+def _sweep(factor: Floats, overlaps: Floats, products: Floats) -> Floats:
+    """Sets each column of one factor in turn to its best non-negative value. Blocks make a large k affordable."""
+    columns = factor.T.copy()
+    for first in range(0, len(columns), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        slopes = products.T[block] - overlaps[block] @ columns
+        moves = np.zeros_like(columns[block])
+        for place, column in enumerate(columns[block]):
+            overlap = overlaps[first + place, block]
+            step = (slopes[place] - overlap[:place] @ moves[:place]) / max(overlap[place], _TINY)
+            moves[place] = np.maximum(step, -column)
+        columns[block] += moves
+    return columns.T
