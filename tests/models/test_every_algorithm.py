@@ -1,5 +1,6 @@
 """Inputs that break text-clustering tools. Each check runs over every algorithm, with and without an encoder."""
 
+import json
 import unicodedata
 
 import numpy as np
@@ -66,6 +67,18 @@ def test_plain_subjects_are_found_and_named(fit):
         assert {word for word, _ in component.words[:10]} <= own_words
         assert set(component.name.replace(",", "").split()) <= own_words
         assert set(training.assignments.component[component.examples]) == {number}
+
+
+def test_an_algorithm_gives_what_it_declares_and_reports_as_it_goes(words_only):
+    done = []
+    training = train(TEXTS, TrainingOptions(k=3, **words_only), progress=lambda _, share: done.append(share))
+    algorithm, history = ALGORITHMS[words_only["algorithm"]], training.trained.history
+    assert (training.assignments.embeddings.shape[1] > 0) == algorithm.has_embeddings
+    assert (training.dimensions is not None) == algorithm.has_dimension_topics
+    assert all("epoch" in row and np.isfinite(list(row.values())).all() for row in history)
+    assert json.loads(json.dumps([history, training.metrics])) == [history, training.metrics]
+    assert len(set(done)) > 2
+    assert np.diff([0, *done, 1]).min() > -1e-9
 
 
 def test_auto_finds_their_number_and_shows_what_it_tried(fit):
