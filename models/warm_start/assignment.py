@@ -1,9 +1,11 @@
 """Turns a clustering into the mixture that has the last word on every document, old or new."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import softmax
 
-from models.arrays import Floats, Mask
+from models.arrays import Floats, Integers, Mask
 from models.warm_start.mixture import Mixture, Projection
 from models.warm_start.seeding import centres_of, spherical_k_means
 from models.warm_start.sweeps import Clustering, Evidence, linear_form
@@ -12,6 +14,7 @@ from models.warm_start.sweeps import Clustering, Evidence, linear_form
 _CONFIDENCE_SCALE = 0.4
 _BLOCK_ROWS = 8192
 _K_MEANS_STARTS_TIMES_K = 40
+_MOST_MATCHED, _MATCHING_STEPS = 2_000_000, 60
 
 
 def mixture_of(projection: Projection, evidence: Evidence, clustering: Clustering) -> Mixture:
@@ -69,3 +72,31 @@ def _nearest_centre(projection: Projection, evidence: Evidence, centres: Floats)
 
 def _in_use(responsibilities: Floats) -> Mask:
     return np.bincount(responsibilities.argmax(axis=1), minlength=responsibilities.shape[1]) > 0
+
+
+def size_keeping_mixture(projection: Projection, evidence: Evidence, clustering: Clustering) -> Mixture:
+    """The mixture, with its biases shifted until each cluster gets as many documents as it has in the clustering.
+
+    That stands in for what held the documents in their clusters, which a new document does not bring along.
+    """
+    mixture = mixture_of(projection, evidence, clustering)
+    rows = slice(None, None, 1 + clustering.responsibilities.size // _MOST_MATCHED)
+    logits = mixture.projected_scores(evidence.weights[rows], evidence.points[rows]) / _CONFIDENCE_SCALE
+    odds, factors = softmax(logits, axis=1) + 1e-30, np.ones(clustering.k)
+    wanted = clustering.responsibilities[rows].sum(axis=0) + 1
+    for _ in range(_MATCHING_STEPS):
+        factors *= wanted / (factors * (1 / (odds @ factors) @ odds) + 1)
+    return replace(mixture, bias=mixture.bias + _CONFIDENCE_SCALE * np.log(factors))
+
+
+def without_empty(mixture: Mixture, evidence: Evidence) -> tuple[Mixture, Floats, Integers]:
+    """The mixture of the clusters that are some document's first choice, its responsibilities, and those clusters."""
+    responsibilities = assign(mixture, evidence)
+    kept = np.flatnonzero(_in_use(responsibilities))
+    if len(kept) == len(mixture.bias):
+        return mixture, responsibilities, kept
+    word_logits, point_logits, bias = (
+        part.take(kept, axis=-1) for part in (mixture.word_logits, mixture.point_logits, mixture.bias)
+    )
+    mixture = replace(mixture, word_logits=word_logits, point_logits=point_logits, bias=bias)
+    return mixture, assign(mixture, evidence), kept

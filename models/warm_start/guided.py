@@ -1,27 +1,97 @@
-"""Adjusts given clusters to the documents, to k and to the user's categories."""
+"""The search under guidance: from earlier clusters, or with the user's categories set into freely found ones."""
+
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from models.arrays import Integers
-from models.guidance import Cues
-from models.warm_start.merging import merge_down
-from models.warm_start.seeding import spherical_k_means
-from models.warm_start.sweeps import Clustering, Evidence, refine
+from models.arrays import Floats, Integers, Sparse
+from models.guidance import Earlier, Guide
+from models.novelty import new_subjects
+from models.warm_start.claiming import claim
+from models.warm_start.continuing import one_hot, resize, settle, without_remnants
+from models.warm_start.pointing import Pointers, likeliest_rows
+from models.warm_start.sweeps import Clustering, Evidence
+
+_LEAST_KNOWN_SHARE = 0.1
+"""Clusters that were found on less of the corpus than this say too little of it."""
+_MOST_COMPARED = 5000
+_SMALLEST_NEW_SHARE = 0.02
+"""Of the mean cluster. A smaller burst is no subject at the scale that the model works at."""
+_SAMPLED_PER_SUBJECT = 50
+_TAKEN_OVER = 0.7
+
+
+@dataclass(frozen=True)
+class Start:
+    labels: Integers
+    """(n,) each document's first cluster, or -1."""
+    homes: Integers
+    """(n,) the same for the documents that are held there, and -1 for the others."""
+
+    def __getitem__(self, rows: Integers) -> Self:
+        return replace(self, labels=self.labels[rows], homes=self.homes[rows])
+
+
+def start_from(earlier: Earlier | None, weights: Sparse, rng: np.random.Generator) -> Start | None:
+    """The earlier groups, and one more for each new subject among the added documents."""
+    if earlier is None or np.mean((earlier.groups >= 0) & ~earlier.is_added) < _LEAST_KNOWN_SHARE:
+        return None
+    labels = np.unique(np.append(earlier.groups, -1), return_inverse=True)[1][:-1] - 1
+    is_held = ~earlier.is_added
+    order = rng.permutation(len(labels))
+    added, known = (order[is_held[order] == flag][:_MOST_COMPARED] for flag in (False, True))
+    rows = np.concatenate([added, known])
+    smallest = _SMALLEST_NEW_SHARE * len(labels) / (labels.max() + 1) * len(added) / max(earlier.is_added.sum(), 1)
+    for subject in new_subjects(weights[rows], earlier.is_added[rows]):
+        if len(subject) >= smallest:
+            labels[rows[subject]], is_held[rows[subject]] = labels.max() + 1, True
+    return Start(labels, np.where(is_held, labels, -1))
+
+
+def rows_to_sample(weights: Sparse, vectors: Floats | None, guide: Guide, start: Start | None) -> Integers:
+    """A few documents of every cluster and category, since a random sample would miss the small ones."""
+    rows = [likeliest_rows(weights, vectors, cues, _SAMPLED_PER_SUBJECT) for cues in guide.categories]
+    if start is not None:
+        for label in range(start.labels.max() + 1):
+            members = np.flatnonzero(start.labels == label)
+            rows.append(members[:: 1 + len(members) // _SAMPLED_PER_SUBJECT])
+    return np.concatenate([np.empty(0, np.int64), *rows])
 
 
 def follow(
-    evidence: Evidence, labels: Integers, categories: list[Cues], k: int | None, rng: np.random.Generator
-) -> tuple[Clustering, dict[int, int]]:
-    """The clustering, and the cluster of each category that matches some documents."""
-    k = k or max(len(np.unique(labels[labels >= 0])), len(categories))
-    for _ in range(k - len(np.unique(labels[labels >= 0]))):
-        rows = np.flatnonzero(labels == np.bincount(labels[labels >= 0]).argmax())
-        labels[rows[spherical_k_means(evidence.points[rows], 2, rng) > 0]] = labels.max() + 1
-    start = (labels[:, None] == np.unique(labels[labels >= 0])).astype(np.float32)
-    found = merge_down(evidence, refine(evidence, start, 0, 2), k)
-    means = (evidence.weights.T @ found.responsibilities) / (found.sizes + 1)
-    matches = np.array([(cues.keywords.sum(axis=0) + cues.examples.sum(axis=0)) @ means for cues in categories])
-    matches = matches.reshape(len(categories), found.k)
-    pairs = zip(*linear_sum_assignment(matches, maximize=True), strict=True)
-    return found, {int(category): int(column) for category, column in pairs if matches[category, column] > 0}
+    evidence: Evidence, start: Start, categories: list[Pointers], k: int | None, rng: np.random.Generator
+) -> tuple[Clustering, list[int]]:
+    """The clustering, and the categories that its first clusters stand for. With k None the start decides k."""
+    labels = start.labels if k else without_remnants(evidence, start.labels)
+    claimed = claim(evidence, labels, categories, rng) if categories else np.full(len(labels), -1)
+    matched = np.unique(claimed[claimed >= 0])[:k]
+    is_claimed = np.isin(claimed, matched)
+    taken = np.bincount(labels + 1, is_claimed) / np.maximum(np.bincount(labels + 1), 1)
+    labels = np.where(is_claimed | (taken[labels + 1] > _TAKEN_OVER), -1, labels)
+    homes = np.where(labels < 0, -1, start.homes)
+
+    rest = np.flatnonzero(~is_claimed)
+    free = _free_clusters(evidence[rest], Start(labels, homes)[rest], k and k - len(matched), rng)
+    responsibilities = np.zeros((len(labels), len(matched) + free.shape[1]), np.float32)
+    responsibilities[:, : len(matched)] = claimed[:, None] == matched
+    responsibilities[rest, len(matched) :] = free
+    return settle(evidence, responsibilities, np.where(is_claimed, homes.max() + 1 + claimed, homes)), matched.tolist()
+
+
+def extend(evidence: Evidence, predicted: Floats, start: Start | None, categories: int) -> Clustering:
+    """Settles all documents, from what the sample's clusters predict of them. The first clusters are categories."""
+    labels = predicted.argmax(axis=1)
+    homes = labels if start is None else np.where(labels < categories, start.homes.max() + 1 + labels, start.homes)
+    return settle(evidence, predicted, homes)
+
+
+def _free_clusters(evidence: Evidence, start: Start, k: int | None, rng: np.random.Generator) -> Floats:
+    """Responsibilities (n, k) of the documents that no category claims."""
+    if k == 0 or not len(start.labels):
+        return np.zeros((len(start.labels), 0), np.float32)
+    first = one_hot(start.labels)
+    if k is None or k == first.shape[1]:
+        return first
+    first = first if first.size else np.ones((len(first), 1), np.float32)
+    return resize(evidence, settle(evidence, first, start.homes), start.homes, k, rng).responsibilities

@@ -33,7 +33,7 @@ def merge_down(evidence: Evidence, clustering: Clustering, k: int) -> Clustering
 
 def merge(evidence: Evidence, clustering: Clustering, most: int) -> Clustering:
     """Merges the cheapest pairs, at least one and at most `most`, and lets the documents settle."""
-    groups = membership(_cheapest_pairs(clustering, most)).T.toarray(order="C")
+    groups = membership(cheapest_pairs(clustering, most)).T.toarray(order="C")
     return refine(evidence, clustering.responsibilities @ groups, clustering.size_power, _SWEEPS_PER_MERGE)
 
 
@@ -53,7 +53,7 @@ def merge_costs(clustering: Clustering) -> Floats:
     return costs
 
 
-def _cheapest_pairs(clustering: Clustering, most: int) -> Integers:
+def cheapest_pairs(clustering: Clustering, most: int) -> Integers:
     """New labels (k,) that join up to `most` clusters to their cheapest partners, with no cluster in two pairs."""
     costs = merge_costs(clustering)
     groups, partners = np.arange(len(costs)), costs.argmin(axis=1)

@@ -9,19 +9,21 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
-from models.arrays import Floats, Sparse
+from models.arrays import Floats, Integers, Sparse
 from models.guidance import Guide
-from models.warm_start.assignment import assign, first_complete, mixture_of
+from models.warm_start.assignment import assign, first_complete, mixture_of, size_keeping_mixture, without_empty
 from models.warm_start.choosing_k import score_each_k
 from models.warm_start.evidence import learn_projection, plain_evidence, smoothed_evidence
-from models.warm_start.guided import follow
-from models.warm_start.mixture import Mixture
+from models.warm_start.guided import Start, extend, follow, rows_to_sample, start_from
+from models.warm_start.mixture import Mixture, Projection
+from models.warm_start.pointing import point
 from models.warm_start.starts import best_clusterings
-from models.warm_start.sweeps import refine
+from models.warm_start.sweeps import Clustering, Evidence, refine
 
 _FEWEST_SAMPLED, _MOST_SAMPLED, _SAMPLED_PER_CLUSTER = 25_000, 60_000, 400
 _SWEEPS_OVER_ALL = 3
 _MOST_THREADS = 6
+_NO_GUIDE = Guide()
 
 
 @dataclass(frozen=True)
@@ -43,46 +45,50 @@ def warm_start(
     progress: Callable[[float], None],
     *,
     quick: bool = False,
-    guide: Guide | None = None,
+    guide: Guide = _NO_GUIDE,
 ) -> WarmStart:
     """Clusters documents given as TF-IDF rows (n, V) of unit length and, optionally, centred unit vectors (n, e).
 
     With k None it chooses k. There are fewer than k clusters only where fewer than k documents can be told apart.
     `progress` is called from this thread with the share of the work done, and may raise to stop it.
-    `quick` makes two searches instead of up to six.
+    `quick` makes two searches instead of up to six. With earlier clusters in `guide` there is no search.
     """
     rng = np.random.default_rng(seed)
-    n = weights.shape[0]
-    if guide and (guide.earlier or guide.categories):
-        with _thread_pool() as pool:
-            projection, _ = learn_projection(*_sample(weights, vectors, k, rng), rng, pool)
-        plain = plain_evidence(projection, weights, vectors)
-        labels = guide.earlier.groups.copy() if guide.earlier else np.full(n, -1)
-        if (labels < 0).all():
-            labels = warm_start(weights, vectors, k, seed, lambda _: None, quick=quick).responsibilities.argmax(axis=1)
-        guided, columns = follow(plain, labels, guide.categories, k, rng)
-        mixture, responsibilities = first_complete(projection, plain, [guided], guided.k, rng)
-        progress(1.0)
-        return WarmStart(responsibilities, mixture, {}, columns)
-    sample = _sample(weights, vectors, k, rng)
+    start = start_from(guide.earlier, weights, rng)
+    rows = _sample(weights, vectors, k, guide, start, rng)
+    sample = (weights, vectors) if rows is None else (weights[rows], None if vectors is None else vectors[rows])
+    k_scores: dict[int, float] = {}
     with _thread_pool() as pool:
         projection, graph = learn_projection(*sample, rng, pool)
         plain = plain_evidence(projection, *sample)
         smoothed = smoothed_evidence(plain, graph)
         progress(0.25)
-        k_scores = score_each_k(smoothed, rng, pool) if k is None else {}
-        k = min(n, k or max(k_scores, key=k_scores.__getitem__))
-        clusterings = best_clusterings(plain, smoothed, k, quick, rng, pool, lambda done: progress(0.3 + 0.6 * done))
+        if start is None:
+            k_scores = score_each_k(smoothed, rng, pool) if k is None else {}
+            free_k = min(weights.shape[0], k or max(k_scores, key=k_scores.__getitem__))
+            free = best_clusterings(plain, smoothed, free_k, quick, rng, pool, lambda done: progress(0.3 + 0.6 * done))
+    everything = plain if rows is None else plain_evidence(projection, weights, vectors)
 
-    everything = plain
-    if len(plain.points) < n:
-        everything = plain_evidence(projection, weights, vectors)
-        for rank, found in enumerate(clusterings):
-            start = assign(mixture_of(projection, plain, found), everything)
-            clusterings[rank] = refine(everything, start, found.size_power, _SWEEPS_OVER_ALL)
-    mixture, responsibilities = first_complete(projection, everything, clusterings, k, rng)
+    if start is None and not guide.categories:
+        if rows is not None:
+            free = [_extended(projection, plain, found, everything) for found in free]
+        mixture, responsibilities = first_complete(projection, everything, free, free_k, rng)
+        progress(1.0)
+        return WarmStart(responsibilities, mixture, k_scores)
+
+    if start is None:
+        labels = first_complete(projection, plain, free, free_k, rng)[1].argmax(axis=1)
+        sampled = Start(labels, labels)
+    else:
+        sampled = start if rows is None else start[rows]
+    found, categories = follow(smoothed, sampled, point(*sample, guide.categories), k, rng)
+    if rows is not None:
+        predicted = assign(size_keeping_mixture(projection, plain, found), everything)
+        found = extend(everything, predicted, start, len(categories))
+    mixture, responsibilities, kept = without_empty(size_keeping_mixture(projection, everything, found), everything)
+    columns = {categories[cluster]: column for column, cluster in enumerate(kept) if cluster < len(categories)}
     progress(1.0)
-    return WarmStart(responsibilities, mixture, k_scores)
+    return WarmStart(responsibilities, mixture, k_scores, columns)
 
 
 def compile_kernels() -> None:
@@ -92,14 +98,20 @@ def compile_kernels() -> None:
 
 
 def _sample(
-    weights: Sparse, vectors: Floats | None, k: int | None, rng: np.random.Generator
-) -> tuple[Sparse, Floats | None]:
-    """The documents to search."""
+    weights: Sparse, vectors: Floats | None, k: int | None, guide: Guide, start: Start | None, rng: np.random.Generator
+) -> Integers | None:
+    """The rows to search, or None for all."""
     size = min(max(_SAMPLED_PER_CLUSTER * (k or 0), _FEWEST_SAMPLED), _MOST_SAMPLED)
     if weights.shape[0] <= size:
-        return weights, vectors
+        return None
     rows = rng.choice(weights.shape[0], size, replace=False)
-    return weights[rows], None if vectors is None else vectors[rows]
+    wanted = np.setdiff1d(rows_to_sample(weights, vectors, guide, start), rows)
+    return np.concatenate([rows, wanted])
+
+
+def _extended(projection: Projection, sample: Evidence, found: Clustering, everything: Evidence) -> Clustering:
+    predicted = assign(mixture_of(projection, sample, found), everything)
+    return refine(everything, predicted, found.size_power, _SWEEPS_OVER_ALL)
 
 
 @contextmanager

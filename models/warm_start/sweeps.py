@@ -35,6 +35,9 @@ class Evidence:
     pull: float
     """How much the points count beside the words."""
 
+    def __getitem__(self, rows: Integers) -> "Evidence":
+        return Evidence(self.weights[rows], self.points[rows], self.pull)
+
     @cached_property
     def background(self) -> Floats:
         """(V,) pseudo-counts that the clusters share out: half follow the corpus's frequencies and half are flat."""
@@ -71,10 +74,18 @@ class Clustering:
         return self.sizes < 2
 
 
-def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int, temperature: float = 1) -> Clustering:
+def refine(
+    evidence: Evidence,
+    start: Floats,
+    size_power: float,
+    sweeps: int,
+    temperature: float = 1,
+    leaning: Floats | None = None,
+) -> Clustering:
     """Sweeps over the documents, from the responsibilities `start` (n, k). The temperature divides their evidence.
 
     A size power over 1 would drain the small clusters, so the excess moves no document and only counts in the score.
+    `leaning` (n, k) is added to the documents' scores: it moves them, and is no part of the affinities.
     """
     moving_power = float(min(size_power, 1))
     weights, points, k = evidence.weights, evidence.points, start.shape[1]
@@ -88,6 +99,8 @@ def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int, te
         _leave_out_cosines(
             np.matmul(points, centres, out=scores), centres, responsibilities, evidence.pull / temperature
         )
+        if leaning is not None:
+            scores += leaning
         sizes = responsibilities.sum(axis=0)
         total = _sweep(
             weights.indptr,
@@ -100,6 +113,8 @@ def refine(evidence: Evidence, start: Floats, size_power: float, sweeps: int, te
             _WORD_WEIGHT / temperature,
             moving_power,
         )
+    if leaning is not None:
+        scores -= leaning
     score = total / len(start) - (size_power - moving_power) * size_entropy(sizes)
     return Clustering(responsibilities[:, :k], responsibilities[:, :k].T @ scores, score, size_power)
 
