@@ -23,13 +23,21 @@ def json_or_file(json: type[BaseModel], file: type[BaseModel]) -> dict[str, Any]
     return {"requestBody": {"required": True, "content": content}}
 
 
+async def body_of(request: Request) -> bytes | FormData:
+    """It is read once, however often this is called."""
+    return await request.form(max_files=1) if _kind(request) == "multipart/form-data" else await request.body()
+
+
 async def with_body(request: Request, handle: Callable[[bytes | FormData], Outcome]) -> Outcome:
     """`handle` runs in a thread, while an uploaded file is open."""
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if kind == "application/json":
-        return await run_in_threadpool(handle, await request.body())
-    if kind == "multipart/form-data":
-        async with request.form(max_files=1) as form:
-            return await run_in_threadpool(handle, form)
-    detail = "Send JSON with `Content-Type: application/json`, or a file as in `curl -F file=@tickets.csv`."
-    raise ProblemError("unsupported_media_type", detail)
+    if _kind(request) not in ("application/json", "multipart/form-data"):
+        detail = "Send JSON with `Content-Type: application/json`, or a file as in `curl -F file=@tickets.csv`."
+        raise ProblemError("unsupported_media_type", detail)
+    try:
+        return await run_in_threadpool(handle, await body_of(request))
+    finally:
+        await request.close()
+
+
+def _kind(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()

@@ -8,7 +8,6 @@ from fastapi.dependencies.models import Dependant
 
 from app.problems import ProblemError
 from store.database import Database
-from store.tables import DEFAULT_WORKSPACE
 
 Found = TypeVar("Found")
 
@@ -21,8 +20,8 @@ async def _wake(request: Request) -> Any:
     return request.app.state.wake
 
 
-async def _workspace() -> int:
-    return DEFAULT_WORKSPACE
+async def _workspace(request: Request) -> Any:
+    return request.scope["caller"].workspace
 
 
 async def refuse_unknown_parameters(request: Request) -> None:

@@ -1,17 +1,19 @@
 """Turns whatever a route raises into a problem response."""
 
+import errno
 import logging
 from typing import Any
 
-import psycopg
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from app.cleaning import MOST_NESTING
+from app.idempotency import AlreadyAnsweredError
 from app.problems import ProblemError, problem_response
 from models.errors import ModelError
+from store.database import OUTAGES, cause_of
 
 _LISTED_FAULTS = 5
 _logger = logging.getLogger(__name__)
@@ -24,9 +26,10 @@ def handle_errors(app: FastAPI) -> None:
         RequestValidationError: _invalid,
         HTTPException: _from_framework,
         ClientDisconnect: _disconnected,
-        **dict.fromkeys([exc.OperationalError, exc.InterfaceError, exc.TimeoutError], _database_down),
-        psycopg.OperationalError: _database_down,
-        Exception: _unexpected,
+        AlreadyAnsweredError: _repeated,
+        RecursionError: _too_deep,
+        OSError: _disk_full,
+        **dict.fromkeys(OUTAGES, _database_down),
     }
     for kind, handler in handlers.items():
         app.add_exception_handler(kind, handler)
@@ -54,6 +57,9 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 
 
 async def _from_framework(request: Request, error: HTTPException) -> Response:
+    # FastAPI wraps whatever goes wrong while it reads a body.
+    if isinstance(error.__cause__, RecursionError):
+        return await _too_deep(request, error.__cause__)
     code, detail = {
         404: ("not_found", "There is no such route. /docs lists them."),
         405: ("method_not_allowed", f"This route does not take {request.method}. /docs lists what it takes."),
@@ -66,11 +72,27 @@ async def _disconnected(_: Request, __: ClientDisconnect) -> Response:
     return problem_response("malformed_request", "The body ended early.")
 
 
+async def _repeated(_: Request, error: AlreadyAnsweredError) -> Response:
+    return error.response
+
+
+async def _too_deep(_: Request, __: RecursionError) -> Response:
+    return problem_response("invalid_request", f"The JSON is nested more than {MOST_NESTING} deep. Flatten it.")
+
+
+async def _disk_full(_: Request, error: OSError) -> Response:
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        raise error
+    _logger.warning("The disk of the temporary folder is full.")
+    return problem_response("disk_full", "The service's disk is full, and nothing was stored. Try again later.")
+
+
 async def _database_down(_: Request, error: Exception) -> Response:
-    _logger.warning("The database failed: %s", getattr(error, "orig", error))
-    detail = "The database cannot be reached, is busy or is full. Try again shortly."
-    return problem_response("database_unavailable", detail, {"Retry-After": "5"})
+    return database_down(error)
 
 
-async def _unexpected(_: Request, error: Exception) -> Response:
-    return problem_response("internal_error", f"Shoal failed with {type(error).__name__}. Its log has the details.")
+def database_down(error: Exception) -> Response:
+    _logger.warning("The database failed: %s", cause_of(error))
+    return problem_response(
+        "database_unavailable", "The database cannot be reached, is busy or is full. Try again shortly."
+    )

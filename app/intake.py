@@ -10,12 +10,13 @@ from typing import IO, Any
 import numpy as np
 
 from app.cleaning import MOST_COLUMNS, clean_json, clean_text, is_storable
+from app.limits import Limits
 from app.problems import ProblemError
+from app.submission import Submission
 from store import corpora
 from store.database import Database, Row
 from store.records import Layout, NewDocument
 
-MOST_DOCUMENTS = 10_000_000
 LONGEST_TEXT = 10_000_000
 # At four bytes each, this fits a Postgres index key.
 LONGEST_ID = 512
@@ -28,14 +29,14 @@ _BATCH_CHARACTERS = 8_000_000
 class Intake:
     """Checked documents wait in a temporary file, so that memory does not grow with their texts."""
 
-    def __init__(self, spool: IO[bytes], place: str) -> None:
+    def __init__(self, spool: IO[bytes], place: str, limits: Limits) -> None:
         """`place` is what the user calls a document's row, such as "line"."""
         self.count = 0
         self.next_generated_id = 1
         self.first: list[dict[str, Any]] = []
         """To show how they were read. An id that is still to be generated is None."""
         self._spool = spool
-        self._place = place
+        self._place, self._limits = place, limits
         self._batches = 0
         self._row_of_id: dict[str, int] = {}
         self._columns: dict[str, Any] = {}
@@ -93,7 +94,7 @@ class Intake:
 
     def _put_aside(self, batch: list[list[Any]]) -> None:
         self.count += len(batch)
-        check_size(self.count)
+        self._limits.check_documents(self.count)
         self.first += [
             {"id": name, "text": text and text[:_SHOWN_CHARACTERS], "label": label, "time": time, "metadata": metadata}
             for name, label, time, text, metadata, _ in batch[: _SHOWN_DOCUMENTS - len(self.first)]
@@ -158,22 +159,18 @@ class Intake:
         return ProblemError("invalid_document", f"{self._place.capitalize()} {row} {fault}.")
 
 
-def check_size(documents: int) -> None:
-    if documents > MOST_DOCUMENTS:
-        raise ProblemError("too_large", f"A corpus may have {MOST_DOCUMENTS:,} documents. Split this one.")
-
-
 @contextmanager
-def checked(documents: Iterable[NewDocument], place: str) -> Iterator[Intake]:
+def checked(submission: Submission[Any], limits: Limits) -> Iterator[Intake]:
+    limits.check_documents(submission.known_count)
     with tempfile.TemporaryFile() as spool:
-        intake = Intake(spool, place)
-        intake.take(documents)
+        intake = Intake(spool, submission.place, limits)
+        intake.take(submission.documents)
         yield intake
 
 
 @contextmanager
 def loaded(database: Database, workspace: int, name: str, intake: Intake, reading: Any) -> Iterator[int]:
-    """Yields the key of a corpus that is stored but unseen. If anything fails, the corpus is removed."""
+    """Yields the key of a corpus that is stored but unseen. If anything fails before it is seen, it is removed."""
     with database.write() as connection:
         key = corpora.start_loading(connection, workspace, name, intake.layout, reading)
     try:
@@ -182,5 +179,5 @@ def loaded(database: Database, workspace: int, name: str, intake: Intake, readin
     except Exception:
         # If it is the database that failed, the sweeper does this later.
         with suppress(Exception):
-            corpora.remove(database, key)
+            corpora.remove(database, key, unless_ready=True)
         raise

@@ -6,11 +6,15 @@ from typing import Any
 
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
+from prometheus_client import CollectorRegistry, ProcessCollector
 from pydantic.json_schema import models_json_schema
 
+from app.access import Access
 from app.dependencies import refuse_unknown_parameters
 from app.errors import handle_errors
-from app.guard import Access, Guard
+from app.guard import Guard
+from app.limits import Limits
+from app.observing import Observer
 from app.problems import MEDIA_TYPE, Problem
 from app.routes import (
     additions,
@@ -29,6 +33,7 @@ from app.routes import (
     jobs,
     map,
     models,
+    monitoring,
     predict,
     service,
     similar,
@@ -40,13 +45,15 @@ from store.database import Database
 
 _ROUTES = (
     *(corpora, additions, jobs, models, clusters, topics, embeddings, similar, predict, documents, export),
-    *(map, hierarchy, trends, emerging, duplicates, confusion, diff, edits, comparisons, service),
+    *(map, hierarchy, trends, emerging, duplicates, confusion, diff, edits, comparisons, service, monitoring),
 )
 _BODIES = CorpusJson, CorpusFile, AdditionJson, AdditionFile
 _PROBLEM = {"description": "A problem.", "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
 
 
-def create_app(database: Database, wake: Callable[[], None], access: Access, lifespan: Any = None) -> FastAPI:
+def create_app(
+    database: Database, wake: Callable[[], None], access: Access, limits: Limits, lifespan: Any = None
+) -> FastAPI:
     """`wake` tells the workers that a job is waiting."""
     app = FastAPIOffline(
         title="Shoal",
@@ -59,12 +66,15 @@ def create_app(database: Database, wake: Callable[[], None], access: Access, lif
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.state.database, app.state.wake = database, wake
+    app.state.database, app.state.wake, app.state.limits = database, wake, limits
+    app.state.metrics = CollectorRegistry()
+    ProcessCollector(registry=app.state.metrics)
     for routes in _ROUTES:
         app.include_router(routes.router)
     handle_errors(app)
-    app.add_middleware(Guard, access=access)
-    _complete_openapi(app, needs_key=access.api_key is not None)
+    app.add_middleware(Guard, database=database, access=access, upload_mib=limits.upload_mib)
+    app.add_middleware(Observer, registry=app.state.metrics)
+    _complete_openapi(app, needs_key=access.api_key is not None or access.is_public)
     return app
 
 

@@ -13,6 +13,8 @@ STATUS_OF = {
     "ambiguous_model": 400,
     "unauthorized": 401,
     "foreign_origin": 403,
+    "read_only_key": 403,
+    "forbidden": 403,
     "not_found": 404,
     "corpus_not_found": 404,
     "job_not_found": 404,
@@ -45,12 +47,18 @@ STATUS_OF = {
     "no_times": 422,
     "cannot_split": 422,
     "not_supported": 422,
+    "encoder_not_allowed": 422,
+    "idempotency_key_reused": 422,
+    "too_many_jobs": 429,
     "internal_error": 500,
     "training_failed": 500,
     "worker_lost": 500,
+    "job_stalled": 500,
     "out_of_memory": 500,
     "encoder_unavailable": 503,
     "database_unavailable": 503,
+    "no_workers": 503,
+    "disk_full": 507,
 }
 
 
@@ -78,5 +86,6 @@ class ProblemError(Exception):
 
 def problem_response(code: str, detail: str, headers: dict[str, str] | None = None) -> Response:
     problem = Problem.of(code, detail)
+    headers = (headers or {}) | ({"Retry-After": "5"} if problem.status in (429, 503) else {})
     # The detail may quote a lone surrogate, which only an ASCII escape can carry.
     return Response(json.dumps(vars(problem)), problem.status, headers, MEDIA_TYPE)

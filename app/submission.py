@@ -16,6 +16,7 @@ from app.problems import ProblemError
 from app.uploads.source import as_string
 from app.uploads.times import parse_time
 from app.uploads.upload import ColumnChoice, ReadReport, read_upload
+from models.algorithms.registry import ALGORITHMS
 from models.options import TrainingOptions
 from store.records import NewDocument
 
@@ -34,6 +35,10 @@ class JobOptions(TrainingOptions):
     @classmethod
     def _storable(cls, value: Any, field: Any) -> Any:
         return value if field.field_name == "documents" else clean_json(value)
+
+    @property
+    def queue(self) -> str:
+        return "gpu" if ALGORITHMS[self.algorithm].uses_gpu else "cpu"
 
     def for_training(self) -> dict[str, Any]:
         return self.model_dump(include=set(TrainingOptions.model_fields))
@@ -94,7 +99,7 @@ class AdditionJson(Sending):
 
 
 class AdditionFile(Sending, ColumnChoice):
-    file: UploadFile = Field(description="A table, a workbook, JSON, text, or an archive of these.")
+    file: UploadFile = Field(description="CSV, TSV, XLSX, Parquet, JSON, JSON Lines, text, a zip of texts, or gzip.")
 
 
 class CorpusJson(CorpusOptions, AdditionJson):
@@ -126,6 +131,8 @@ class Submission(Generic[Schema]):
     """What the user calls a document's row."""
     filename: str = ""
     report: ReadReport | None = None
+    known_count: int = 0
+    """How many documents there are, where that is known before they are read."""
 
     @property
     def reading(self) -> Any:
@@ -144,13 +151,13 @@ def _from_json(body: bytes, schema: type[Json]) -> Submission[Json]:
     try:
         # Unlike faster parsers, this one takes the NaN and lone surrogates that real exports hold.
         fields = json.loads(body)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise ProblemError("malformed_request", f"The body is not valid JSON: {str(error)[:200]}.") from None
     items = fields.get("documents") if isinstance(fields, dict) else None
     if not isinstance(items, list):
         raise ProblemError("invalid_request", 'documents: must be a list, as in {"documents": ["a text", "another"]}.')
     options = validated(schema, fields | {"documents": []})
-    return Submission(options, (_document(item, index) for index, item in enumerate(items)))
+    return Submission(options, (_document(item, index) for index, item in enumerate(items)), known_count=len(items))
 
 
 def _from_form(form: FormData, schema: type[File], earlier: ReadReport | None) -> Submission[File]:

@@ -15,7 +15,7 @@ from cli.settings import Settings
 def main(file: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="shoal-demo-") as folder:
         # Nothing comes from the environment, so the demo never writes to a real database.
-        server, listener = prepare_server(Settings.model_construct(port=0, data_dir=Path(folder)))
+        server, listener = prepare_server(Settings.model_construct(port=0, data_dir=Path(folder), log_level="warning"))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

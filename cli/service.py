@@ -1,31 +1,22 @@
 """Wires the store, the API and the workers together."""
 
-import logging
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
-from typing import Any
+from contextlib import AbstractContextManager, asynccontextmanager
 
 import uvicorn
-from alembic.util import CommandError
-from pydantic import ValidationError
-from sqlalchemy.exc import DBAPIError
 
-from app.guard import Access, is_loopback
+from app.access import Access
+from app.guard import is_loopback
+from app.limits import Limits
 from app.main import create_app
-from cli.settings import Settings
-from migrations.upgrade import upgrade
+from cli.database import open_database
+from cli.settings import Settings, listed
+from store import keys
 from store.database import Database
-from worker.local import LocalWorker
+from worker.lanes import LocalWorker
+from worker.logs import log_as_json
 from worker.sweeper import Sweeper
-
-
-def read_settings(**given: Any) -> Settings:
-    try:
-        return Settings(**{name: value for name, value in given.items() if value is not None})
-    except ValidationError as error:
-        faults = (f"SHOAL_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
-        raise SystemExit("\n".join(faults)) from None
 
 
 def serve(settings: Settings) -> None:
@@ -35,43 +26,30 @@ def serve(settings: Settings) -> None:
 
 
 def prepare_server(settings: Settings) -> tuple[uvicorn.Server, socket.socket]:
-    api_key = settings.api_key and settings.api_key.get_secret_value()
-    is_public = not is_loopback(settings.host)
-    if is_public and not api_key:
-        raise SystemExit(f"Set SHOAL_API_KEY to serve on {settings.host}. Without a key, Shoal serves only loopback.")
+    log_as_json(settings.log_level)
+    database = open_database(settings)
+    access = _access(settings, database)
     listener = _listen(settings.host, settings.port)
-    database = _open_database(settings)
-    local_worker = None
+    background: AbstractContextManager[None]
     if settings.broker_url:
         from store.wakeup import Broker
 
-        wake = Broker(settings.broker_url.get_secret_value()).wake
+        wake = Broker(settings.broker_url.get_secret_value(), database).wake
+        background = Sweeper(database, settings.lease_seconds, wake).running()
     else:
-        local_worker = LocalWorker(database, settings.lease_seconds)
-        wake = local_worker.wake
+        local_worker = LocalWorker(database, settings.terms)
+        wake, background = local_worker.wake, local_worker.running()
 
     @asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:
-        sweeper = Sweeper(database, settings.lease_seconds, wake)
-        with local_worker.running() if local_worker else nullcontext(), sweeper.running():
+        with background:
             yield
         database.engine.dispose()
 
-    hosts = frozenset(settings.allowed_hosts.lower().replace(",", " ").split())
-    # A key already defeats DNS rebinding, and a public service cannot know the names that it is reached by.
-    access = Access(api_key or None, hosts, any_host=is_public and not hosts)
-    app = create_app(database, wake, access, lifespan)
-    # The access log would hold document ids.
-    config = uvicorn.Config(app, access_log=False, log_level="warning", timeout_graceful_shutdown=10)
+    app = create_app(database, wake, access, _limits(settings), lifespan)
+    # Uvicorn's access log would hold document ids.
+    config = uvicorn.Config(app, access_log=False, log_config=None, timeout_graceful_shutdown=10)
     return uvicorn.Server(config), listener
-
-
-def work(settings: Settings) -> None:
-    from worker.celery_worker import run_celery_worker
-
-    if not settings.broker_url:
-        raise SystemExit("Set SHOAL_BROKER_URL to run a Celery worker. Without it, `shoal serve` has its own worker.")
-    run_celery_worker(_open_database(settings), settings.broker_url.get_secret_value(), settings.lease_seconds)
 
 
 def address_of(listener: socket.socket) -> str:
@@ -79,22 +57,30 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def _access(settings: Settings, database: Database) -> Access:
+    api_key = settings.api_key.get_secret_value() if settings.api_key else None
+    access = Access(
+        api_key, frozenset(settings.allowed_hosts.lower().replace(",", " ").split()), not is_loopback(settings.host)
+    )
+    with database.read() as connection:
+        if access.is_public and not api_key and not keys.every(connection):
+            cure = f"Set SHOAL_API_KEY, or run `shoal keys create`, to serve on {settings.host}."
+            raise SystemExit(f"{cure} Without a key, Shoal serves only loopback.")
+    return access
+
+
+def _limits(settings: Settings) -> Limits:
+    given = {
+        "upload_mib": settings.max_upload_mib,
+        "documents": settings.max_documents,
+        "queued_jobs": settings.max_queued_jobs,
+        "encoders": settings.encoders and listed(settings.encoders),
+    }
+    return Limits(**{name: value for name, value in given.items() if value})  # type: ignore[arg-type]
+
+
 def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise SystemExit(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
-
-
-def _open_database(settings: Settings) -> Database:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    try:
-        database = Database(settings.database_address())
-        upgrade(database)
-    except OSError as error:
-        raise SystemExit(f"Cannot use the data folder: {error}. Choose another --data-dir.") from None
-    except DBAPIError as error:
-        raise SystemExit(f"Cannot open the database: {error.orig}") from None
-    except CommandError as error:
-        raise SystemExit(f"The database is from a later release of Shoal. Upgrade to use it. ({error})") from None
-    return database

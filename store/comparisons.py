@@ -11,11 +11,13 @@ from store.database import Row
 from store.scope import newest_first, visible_in
 
 
-def create(connection: Connection, corpus_key: int, runs: Sequence[dict[str, Any]]) -> str:
-    """`runs` are the jobs' options. The jobs keep them as asked too, since training fills some in."""
+def create(connection: Connection, corpus_key: int, runs: Sequence[tuple[dict[str, Any], str]]) -> str:
+    """`runs` are each job's options and queue. The options are kept as asked too, since training fills some in."""
     made = connection.execute(insert(t.comparisons).returning(t.comparisons), {"corpus_key": corpus_key}).one()
-    for options in runs:
-        jobs.create(connection, corpus_key, options, activate=False, request=options, comparison_key=made.key)
+    for options, queue in runs:
+        jobs.create(
+            connection, corpus_key, options, activate=False, request=options, comparison_key=made.key, queue=queue
+        )
     return str(made.id)
 
 

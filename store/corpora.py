@@ -101,11 +101,14 @@ def take_turn(connection: Connection, key: int, turn: int | None = None) -> None
     connection.execute(update(t.corpora).where(t.corpora.c.key == key).values(values))
 
 
-def remove(database: Database, key: int) -> None:
+def remove(database: Database, key: int, unless_ready: bool = False) -> None:
     """Hides the corpus at once, then deletes it piece by piece. The sweeper finishes what a crash leaves."""
     with database.write() as connection:
-        connection.execute(update(t.corpora).where(t.corpora.c.key == key).values(state="deleted", touched_at=t.now()))
+        wanted = update(t.corpora).where(t.corpora.c.key == key, *[t.corpora.c.state != "ready"] * unless_ready)
+        if not connection.execute(wanted.values(state="deleted", touched_at=t.now())).rowcount:
+            return
         jobs.cancel(connection, t.jobs.c.corpus_key == key)
+        connection.execute(delete(t.receipts).where(t.receipts.c.corpus_key == key))
         fit_keys = connection.scalars(select(t.fits.c.key).where(t.fits.c.corpus_key == key)).all()
         end = connection.scalar(select(t.corpora.c.next_position).where(t.corpora.c.key == key)) or 0
     for fit_key in fit_keys:

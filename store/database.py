@@ -8,10 +8,14 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeAlias
 
+import psycopg
 import sqlalchemy
-from sqlalchemy import ColumnElement, Connection, Double, Table, create_engine, event, literal_column, make_url
+from sqlalchemy import ColumnElement, Connection, Double, Table, create_engine, event, exc, literal_column, make_url
+from sqlalchemy.dialects import postgresql, sqlite
 
 Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
+OUTAGES = exc.OperationalError, exc.InterfaceError, exc.TimeoutError, psycopg.OperationalError
+"""What is raised when the database is down, busy or full."""
 _BUSY_SECONDS = 60
 _POSTGRES_OPTIONS = {
     "client_encoding": "utf8",
@@ -56,7 +60,17 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """One transaction. Keep it short: SQLite has one writer, and a lease's renewal waits for it."""
         with self._writer, self.engine.connect() as connection, connection.execution_options(writes=True).begin():
+            if connection.dialect.name == "postgresql":
+                # A process that freezes here would hold its locks for ever.
+                connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{_BUSY_SECONDS}s'")
             yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """All that is read in it is from one moment."""
+        with self.read() as connection:
+            is_postgres = connection.dialect.name == "postgresql"
+            yield connection.execution_options(isolation_level="REPEATABLE READ") if is_postgres else connection
 
     def note_new_rows(self, table: Table, count: int) -> None:
         """Postgres takes a corpus or fit that is newer than its statistics to be empty, and plans quadratic joins."""
@@ -78,6 +92,17 @@ def clock(connection: Connection) -> ColumnElement[float]:
     if connection.dialect.name == "sqlite":
         return literal_column("((julianday('now') - 2440587.5) * 86400)", Double)
     return literal_column("extract(epoch from clock_timestamp())", Double)
+
+
+def cause_of(error: Exception) -> str:
+    """The first line of the driver's message. Later ones may quote a row."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def insert_unless_taken(connection: Connection, table: Table, row: dict[str, Any]) -> bool:
+    """False if a row with one of its unique values is there."""
+    statement = (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table).values(row)
+    return connection.execute(statement.on_conflict_do_nothing().returning(*table.primary_key)).first() is not None
 
 
 def insert_many(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:

@@ -7,7 +7,7 @@ queued ─claim─► running ─► succeeded, failed or cancelled
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, func, insert, select, true, update
 
 from store import tables as t
 from store.database import Row, clock
@@ -15,10 +15,13 @@ from store.records import Claim
 from store.scope import newest_first, visible_in
 
 MOST_FAILURES = 3
+QUEUES = "cpu", "gpu"
+UNFINISHED = "queued", "running"
 _WORKER_LOST = {
     "code": "worker_lost",
     "detail": f"The job's worker vanished {MOST_FAILURES} times. Check the workers' logs and memory, then train again.",
 }
+_ANY, _IS_QUEUED = true(), t.jobs.c.status == "queued"
 # Short jobs that someone is waiting for go first, and a comparison's many last.
 _URGENCY = t.jobs.c.kind == "train", t.jobs.c.comparison_key.is_not(None), t.jobs.c.key
 
@@ -52,20 +55,46 @@ def newest(
     return newest_first(connection, rows, t.jobs, before, limit)
 
 
-def any_queued(connection: Connection) -> bool:
-    return connection.scalar(select(t.jobs.c.key).where(t.jobs.c.status == "queued").limit(1)) is not None
+def of_kinds(kinds: Sequence[str], queues: Sequence[str]) -> ColumnElement[bool]:
+    return t.jobs.c.kind.in_(kinds) & t.jobs.c.queue.in_(queues)
 
 
-def claim_next(connection: Connection, lease_seconds: float) -> Claim | None:
+def any_queued(connection: Connection, which: ColumnElement[bool] = _ANY) -> bool:
+    return connection.scalar(select(t.jobs.c.key).where(_IS_QUEUED, which).limit(1)) is not None
+
+
+def count_queued(connection: Connection, workspace: int) -> int:
+    own = select(func.count()).select_from(t.jobs.join(t.corpora)).where(_IS_QUEUED, visible_in(workspace))
+    return connection.execute(own).scalar_one()
+
+
+def queued_by_queue(connection: Connection) -> dict[str, int]:
+    counts = select(t.jobs.c.queue, func.count().label("jobs")).where(_IS_QUEUED).group_by(t.jobs.c.queue)
+    return {row.queue: row.jobs for row in connection.execute(counts)}
+
+
+def tally(connection: Connection) -> Sequence[Row]:
+    groups = t.jobs.c["kind", "queue", "status"]
+    totals = func.count().label("jobs"), func.sum(t.jobs.c.failures).label("failures")
+    return connection.execute(
+        select(*groups, *totals, func.min(t.jobs.c.created_at).label("oldest")).group_by(*groups)
+    ).all()
+
+
+def status_of(connection: Connection, key: int) -> str:
+    return connection.scalar(select(t.jobs.c.status).where(t.jobs.c.key == key)) or "deleted"
+
+
+def claim_next(connection: Connection, lease_seconds: float, which: ColumnElement[bool] = _ANY) -> Claim | None:
     # FOR NO KEY UPDATE, since an open insert that refers to the row would hide it from FOR UPDATE SKIP LOCKED.
-    queued = select(t.jobs.c.key).where(t.jobs.c.status == "queued").order_by(*_URGENCY).limit(1)
+    queued = select(t.jobs.c.key).where(_IS_QUEUED, which).order_by(*_URGENCY).limit(1)
     key = connection.scalar(queued.with_for_update(key_share=True, skip_locked=True))
     if key is None:
         return None
     started = {"status": "running", "stage": "starting", "fraction": 0, "started_at": t.now()}
     lease = {"attempt": t.jobs.c.attempt + 1, "lease_ends": clock(connection) + lease_seconds}
-    claimed = update(t.jobs).where(t.jobs.c.key == key).values(started | lease).returning(t.jobs.c.attempt)
-    return Claim(key, connection.execute(claimed).scalar_one())
+    claimed = update(t.jobs).where(t.jobs.c.key == key).values(started | lease).returning(t.jobs.c.attempt, t.jobs.c.id)
+    return Claim(key, *connection.execute(claimed).one())
 
 
 def held(connection: Connection, claim: Claim) -> Row:
@@ -95,7 +124,7 @@ def fail(connection: Connection, claim: Claim, error: dict[str, str]) -> None:
 
 def cancel(connection: Connection, which: ColumnElement[bool]) -> None:
     """Final at once. The worker learns of it at its next renewal, and can publish nothing meanwhile."""
-    _finish(connection, which & t.jobs.c.status.in_(["queued", "running"]), "cancelled", {})
+    _finish(connection, which & t.jobs.c.status.in_(UNFINISHED), "cancelled", {})
 
 
 def cancel_one(connection: Connection, key: int) -> None:

@@ -105,3 +105,17 @@ class Claim:
 
     job_key: int
     attempt: int
+    job_id: str
+
+    @property
+    def for_logs(self) -> dict[str, Any]:
+        return {"job_id": self.job_id, "attempt": self.attempt}
+
+
+@dataclass(frozen=True)
+class Presence:
+    """A worker, as it announces itself."""
+
+    id: str
+    host: str
+    queues: list[str]

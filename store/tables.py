@@ -89,6 +89,7 @@ api_keys = _entity(
     _required("name", Text),
     _required("secret_hash", Text, unique=True),
     _required("can_write", Boolean),
+    Column("revoked_at", UtcTime),
 )
 
 corpora = _entity(
@@ -151,6 +152,38 @@ jobs = _entity(
     # No foreign key: SQLite could add one only by rebuilding the table.
     Column("comparison_key", Integer, index=True),
     _required("request", JSON, server_default="{}"),  # what was asked beside the options
+    _required("queue", Text, server_default="cpu"),
+)
+
+checkpoint_chunks = Table(
+    "checkpoint_chunks",
+    schema,
+    _owner("jobs", "job_key", primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    _required("content", LargeBinary),
+)
+
+workers = Table(
+    "workers",
+    schema,
+    Column("id", Text, primary_key=True),
+    _required("host", Text),
+    _required("queues", JSON),
+    _required("alive_until", Double),  # as `lease_ends`
+)
+
+receipts = Table(
+    "receipts",
+    schema,
+    _owner("workspaces", "workspace_key", primary_key=True),
+    Column("name", Text, primary_key=True),  # the Idempotency-Key
+    _owner("corpora", "corpus_key", index=True),
+    _required("fingerprint", Text),
+    _required("status", Integer),
+    Column("location", Text),
+    _required("body", Text),
+    _required("created_at", UtcTime, index=True),
 )
 
 fits = _entity(

@@ -1,19 +1,23 @@
 """The message that tells Celery workers to look for work. Losing one only delays a job until the next sweep."""
 
 import logging
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 
 from celery import Celery
 
+from store import jobs, workers
+from store.database import Database
+
 TASK = "shoal.look_for_work"
+CELERY_QUEUES = {"cpu": "shoal", "gpu": "shoal-gpu"}
 _logger = logging.getLogger(__name__)
 
 
 def celery_app(broker_url: str) -> Celery:
     app = Celery("shoal", broker=broker_url, set_as_current=False)
     app.conf.update(
-        task_default_queue="shoal",
         task_ignore_result=True,
         # Late acknowledgement starts a long task twice; the job's lease does that work here.
         task_acks_late=False,
@@ -29,8 +33,8 @@ def celery_app(broker_url: str) -> Celery:
 
 
 class Broker:
-    def __init__(self, url: str) -> None:
-        self._app = celery_app(url)
+    def __init__(self, url: str, database: Database) -> None:
+        self._app, self._database = celery_app(url), database
         self._sender = ThreadPoolExecutor(1)
         self._waiting = Lock()
 
@@ -42,7 +46,13 @@ class Broker:
     def _send(self) -> None:
         self._waiting.release()
         try:
+            with self._database.read() as reading:
+                alive = Counter(queue for worker in workers.alive(reading) for queue in worker.queues)
+                waiting = jobs.queued_by_queue(reading)
             with self._app.connection_for_write(transport_options={"max_retries": 0}) as connection:
-                self._app.send_task(TASK, connection=connection)
+                for queue, count in waiting.items():
+                    # None where no worker would take it, or they would pile up.
+                    for _ in range(min(count, alive[queue])):
+                        self._app.send_task(TASK, connection=connection, queue=CELERY_QUEUES[queue])
         except Exception as error:  # Kombu passes on whatever its transport raises.
-            _logger.warning("The broker cannot be reached (%s). Jobs wait in the database.", type(error).__name__)
+            _logger.warning("No wake-up could be sent (%s). Jobs wait in the database.", type(error).__name__)

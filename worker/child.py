@@ -1,4 +1,4 @@
-"""The process that trains. Orders come on standard input and reports go to standard output, a JSON line each."""
+"""The process that runs jobs. Orders come on standard input and reports go to standard output, a JSON line each."""
 
 import ctypes
 import json
@@ -17,14 +17,16 @@ from typing import Any, TextIO
 import psutil
 
 from models.errors import ModelError
-from store.database import Database
+from store.database import OUTAGES, Database, cause_of
 from store.jobs import ClaimLostError
 from store.records import Claim
-from worker.reports import OUT_OF_MEMORY, Outcome
+from worker.logs import log_as_json
+from worker.reports import DATABASE_FAILED, OUT_OF_MEMORY, Outcome
+from worker.terms import Terms
 
 # Libraries keep some of what they free, so a process that has grown this much since its start is replaced.
 _MOST_GROWTH_BYTES = 450_000_000
-_logger = logging.getLogger(__name__)
+_logger = logging.getLogger("worker.child")
 
 
 def main() -> None:
@@ -34,26 +36,34 @@ def main() -> None:
     with suppress(OSError):
         # When memory runs out, Linux should end this process rather than the service or the database.
         Path("/proc/self/oom_score_adj").write_text("1000")
-    database = Database(json.loads(sys.stdin.readline()))
+    url, given = json.loads(sys.stdin.readline())
+    database, terms = Database(url), Terms(**given)
+    log_as_json(terms.log_level)
     claims: SimpleQueue[Claim] = SimpleQueue()
     threading.Thread(target=_read_orders, args=(claims,), daemon=True).start()
 
-    from models.training import warm_up
-
-    warm_up()
-    most_bytes = psutil.Process().memory_info().rss + _MOST_GROWTH_BYTES
     from worker.attempt import run
 
-    # Metrics and the matching of clusters import these late, and the first job should not wait for them either.
-    for name in "sklearn.metrics", "scipy.optimize":
-        import_module(name)
-
+    if sys.argv[1] == "train":
+        _prepare_to_train()
+    most_bytes = psutil.Process().memory_info().rss + _MOST_GROWTH_BYTES
     while True:
-        outcome = _attempt(partial(run, database), claims.get(), reports)
+        outcome = _attempt(partial(run, database, terms), claims.get(), reports)
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)  # glibc's way to hand freed memory back.
         outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < most_bytes
         _send(reports, {"outcome": outcome})
+
+
+def _prepare_to_train() -> None:
+    from models.training import warm_up
+
+    # Requests and assignments come first where they share the cores. Threads that start from here inherit it.
+    os.nice(5)
+    warm_up()
+    # Metrics and the matching of clusters import these late, and the first job should not wait for them either.
+    for name in "sklearn.metrics", "scipy.optimize":
+        import_module(name)
 
 
 def _attempt(run: Callable[..., None], claim: Claim, reports: TextIO) -> Outcome:
@@ -64,9 +74,12 @@ def _attempt(run: Callable[..., None], claim: Claim, reports: TextIO) -> Outcome
         pass
     except ModelError as error:
         outcome["refusal"] = {"code": error.code, "detail": error.detail}
+    except OUTAGES as error:
+        _logger.warning("The database failed: %s", cause_of(error), extra=claim.for_logs)
+        outcome["error"] = DATABASE_FAILED
     except Exception as error:
-        _logger.exception("Attempt %d of job %d failed", claim.attempt, claim.job_key)
-        detail = f"Training failed with {type(error).__name__}. The worker's log has the details."
+        _logger.exception("An attempt failed.", extra=claim.for_logs)
+        detail = f"The job failed with {type(error).__name__}. The worker's log has the details."
         outcome["error"] = {"code": "training_failed", "detail": detail}
         if isinstance(error, MemoryError):
             outcome["refusal"] = OUT_OF_MEMORY

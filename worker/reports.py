@@ -6,6 +6,11 @@ OUT_OF_MEMORY = {
     "code": "out_of_memory",
     "detail": "The job ran out of memory. Give the worker more, or train with fewer documents or a lower k.",
 }
+STALLED = {"code": "job_stalled", "detail": "The job stopped making progress. Check the worker's log, then try again."}
+DATABASE_FAILED = {
+    "code": "database_unavailable",
+    "detail": "The job could not use the database, which was down or full. Check its disk, then try again.",
+}
 
 
 class Outcome(TypedDict):

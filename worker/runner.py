@@ -1,14 +1,17 @@
-"""Claims jobs and watches over them. Celery and the local loop both call this; it never imports torch."""
+"""Claims jobs of some kinds, one at a time, and watches over them. It never imports torch."""
 
 import logging
 import threading
+from collections.abc import Callable
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from store import jobs
 from store.database import Database
 from store.records import Claim
-from worker.reports import Outcome
+from worker.reports import STALLED, Outcome
+from worker.stalls import StallWatch
+from worker.terms import Terms
 from worker.trainer import Trainer
 
 _RENEWAL_SECONDS = 0.25
@@ -16,34 +19,76 @@ _logger = logging.getLogger(__name__)
 
 
 class Runner:
-    def __init__(self, database: Database, lease_seconds: float) -> None:
-        self._database = database
-        self._lease_seconds = lease_seconds
-        self._trainer = Trainer(database.url)
+    def __init__(
+        self, database: Database, terms: Terms, kinds: tuple[str, ...], meanwhile: Callable[[], None] = lambda: None
+    ) -> None:
+        """`meanwhile` is called several times a second during a job, and after it."""
+        self._database, self._terms, self._kinds, self._meanwhile = database, terms, kinds, meanwhile
+        # Only training needs libraries that take long to import.
+        self._trains = "train" in kinds
+        self._trainer = self._new_trainer() if self._trains else None
         self.stopping = threading.Event()
         """Once set, the running job goes back to the queue and no other is taken."""
 
     def run_waiting_jobs(self) -> None:
         try:
             while not self.stopping.is_set() and self.run_next_job():
-                pass
+                self._meanwhile()
         except Exception as error:  # The sweeper wakes the worker again for as long as a job waits.
             _logger.warning("No job can be run just now (%s).", type(error).__name__)
 
     def run_next_job(self) -> bool:
         """False if there was none."""
-        if not self._trainer.is_alive:
-            self._trainer.kill()
-            self._trainer = Trainer(self._database.url)
+        wanted = jobs.of_kinds(self._kinds, self._terms.queues)
+        with self._database.read() as connection:
+            is_any = jobs.any_queued(connection, wanted)
+        if (is_any or self._trains) and not (self._trainer and self._trainer.is_alive):
+            self.close()
+            self._trainer = self._new_trainer()
+        if not (is_any and self._trainer):
+            return False
         with self._database.write() as connection:
-            claim = jobs.claim_next(connection, self._lease_seconds)
+            claim = jobs.claim_next(connection, self._terms.lease_seconds, wanted)
         if claim is None:
             return False
+        _logger.info("An attempt starts.", extra=claim.for_logs)
         self._trainer.start(claim)
-        outcome = self._watch(claim)
+        outcome = self._watch(self._trainer, claim)
         if outcome is None or not outcome["reusable"]:
             self._trainer.kill()
-        # Each of these does nothing if the job has ended or passed to another attempt.
+        self._settle(claim, outcome)
+        return True
+
+    def close(self) -> None:
+        if self._trainer:
+            self._trainer.kill()
+
+    def _new_trainer(self) -> Trainer:
+        return Trainer(self._database.url, self._terms, self._trains)
+
+    def _watch(self, trainer: Trainer, claim: Claim) -> Outcome | None:
+        """None if the attempt is to be broken off."""
+        watch = StallWatch(self._terms.stall_seconds)
+        while not (outcome := trainer.wait(_RENEWAL_SECONDS)):
+            self._meanwhile()
+            if self.stopping.is_set() or not self._renew(trainer, claim):
+                # A job that has just published cannot be renewed either, and its process is worth keeping.
+                return trainer.wait(_RENEWAL_SECONDS)
+            if watch.is_stalled(trainer.reports, trainer.cpu_seconds):
+                return Outcome(refusal=None, error=STALLED, reusable=False)
+        return outcome
+
+    def _renew(self, trainer: Trainer, claim: Claim) -> bool:
+        try:
+            with self._database.write() as connection:
+                return jobs.renew(connection, claim, self._terms.lease_seconds, *trainer.progress)
+        except SQLAlchemyError:
+            # Training needs no database, and the sweeper allows a full lease after an outage.
+            return True
+
+    def _settle(self, claim: Claim, outcome: Outcome | None) -> None:
+        """Changes nothing if the job has ended or passed to another attempt."""
+        problem = outcome and (outcome["refusal"] or outcome["error"])
         with self._database.write() as connection:
             if outcome is None or (outcome["error"] and self.stopping.is_set()):
                 jobs.release(connection, claim)
@@ -51,23 +96,5 @@ class Runner:
                 jobs.fail(connection, claim, outcome["refusal"])
             elif outcome["error"]:
                 jobs.retry_or_fail(connection, claim, outcome["error"])
-        return True
-
-    def close(self) -> None:
-        self._trainer.kill()
-
-    def _watch(self, claim: Claim) -> Outcome | None:
-        """None if the attempt is to be broken off."""
-        while not (outcome := self._trainer.wait(_RENEWAL_SECONDS)):
-            if self.stopping.is_set() or not self._renew(claim):
-                # A job that has just published cannot be renewed either, and its process is worth keeping.
-                return self._trainer.wait(_RENEWAL_SECONDS)
-        return outcome
-
-    def _renew(self, claim: Claim) -> bool:
-        try:
-            with self._database.write() as connection:
-                return jobs.renew(connection, claim, self._lease_seconds, *self._trainer.progress)
-        except SQLAlchemyError:
-            # Training needs no database, and the sweeper allows a full lease after an outage.
-            return True
+            status = jobs.status_of(connection, claim.job_key)
+        _logger.info("An attempt ends.", extra=claim.for_logs | {"status": status, "code": problem and problem["code"]})

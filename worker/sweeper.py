@@ -6,14 +6,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from store import jobs, leftovers
+from store import jobs, leftovers, workers
 from store.database import Database
+from store.records import Presence
 
 _logger = logging.getLogger(__name__)
 
 
 class Sweeper:
-    def __init__(self, database: Database, lease_seconds: float, wake: Callable[[], None]) -> None:
+    def __init__(
+        self, database: Database, lease_seconds: float, wake: Callable[[], None], worker: Presence | None = None
+    ) -> None:
+        """`worker` is the one in this process, which each sweep shows to be alive."""
+        self._worker = worker
         self._database = database
         self._lease_seconds = lease_seconds
         self._wake = wake
@@ -30,25 +35,35 @@ class Sweeper:
                 self._last_seen = clock()
                 if clock() - self._healthy_since >= self._lease_seconds:
                     jobs.reclaim_expired(connection)
+                if self._worker:
+                    workers.announce(connection, self._worker, self._lease_seconds)
                 any_queued = jobs.any_queued(connection)
             if any_queued:
                 self._wake()
-            leftovers.remove_unused_fits(self._database)
-            leftovers.remove_abandoned_corpora(self._database)
         except Exception as error:  # The sweeper is the last resort, so nothing may end it.
             self._healthy_since = None
             _logger.warning("A sweep failed (%s).", type(error).__name__)
 
+    def collect(self) -> None:
+        try:
+            leftovers.remove_all(self._database)
+        except Exception as error:
+            _logger.warning("Leftovers could not be removed (%s).", type(error).__name__)
+
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Collects on a thread of its own, since removing a large corpus takes longer than a lease."""
         stopping = threading.Event()
 
-        def loop() -> None:
-            while not stopping.is_set():
-                self.sweep()
-                stopping.wait(self._lease_seconds / 8)
+        def repeat(step: Callable[[], None], seconds: float) -> None:
+            while not stopping.wait(seconds):
+                step()
 
-        threading.Thread(target=loop, name="sweeper", daemon=True).start()
+        self.sweep()
+        for step, share in (self.sweep, 1 / 8), (self.collect, 1 / 2):
+            threading.Thread(
+                target=repeat, args=(step, share * self._lease_seconds), name="sweeper", daemon=True
+            ).start()
         try:
             yield
         finally:

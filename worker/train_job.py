@@ -1,26 +1,32 @@
 """A training job: read the corpus, train, write the fit, publish."""
 
+import importlib.metadata
+import logging
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from sqlalchemy import Connection
 
 from models.algorithms.task import Progress
 from models.arrays import Integers, Mask
+from models.checkpoints import Shelf, kept_on
 from models.guidance import Hints
 from models.layer import Layer, Part
 from models.metrics import agreement
 from models.options import TrainingOptions
 from models.saved import save_fit
 from models.training import train
-from store import corpora, documents, fits, jobs, models
-from store.database import Database, Row
+from store import checkpoints, corpora, documents, fits, jobs, models
+from store.database import OUTAGES, Database, Row
 from store.records import Claim, NewFit
 from worker.publishing import is_to_activate, publish
 from worker.rows import new_assignments, new_components, texts_of, vectors_of
 
+_logger = logging.getLogger(__name__)
 
-def run(database: Database, claim: Claim, progress: Progress) -> None:
+
+def run(database: Database, claim: Claim, progress: Progress, checkpoint_seconds: float) -> None:
     with database.read() as connection:
         job = jobs.held(connection, claim)
         options = TrainingOptions.model_validate(job.options)
@@ -31,7 +37,10 @@ def run(database: Database, claim: Claim, progress: Progress) -> None:
         category_rows, warnings = _category_rows(options, rows)
         groups, is_added = _earlier_groups(connection, earlier, options, rows) if earlier else (None, None)
 
-    training = train(texts_of(rows), options, vectors_of(rows), progress, Hints(groups, is_added, category_rows))
+    # A checkpoint holds only for the very same training.
+    inputs = importlib.metadata.version("shoal"), version, earlier and (earlier.id, earlier.fit_version)
+    with kept_on(_shelf(database, claim, repr(inputs), checkpoint_seconds)):
+        training = train(texts_of(rows), options, vectors_of(rows), progress, Hints(groups, is_added, category_rows))
 
     progress("save", 0.95)
     fit = NewFit(
@@ -55,6 +64,24 @@ def run(database: Database, claim: Claim, progress: Progress) -> None:
     fit_key = fits.write(database, claim, fit)
     with database.write() as connection:
         publish(connection, claim, fit_key, parts, metrics, fit.options, [*warnings, *training.warnings])
+
+
+def _shelf(database: Database, claim: Claim, prefix: str, seconds: float) -> Shelf:
+    def save(name: str, content: bytes) -> None:
+        # Training can go on without it.
+        with suppress(*OUTAGES), database.write() as connection:
+            checkpoints.save(connection, claim, prefix + name, content)
+
+    def load(name: str) -> bytes:
+        if claim.attempt == 1:
+            return b""
+        with database.read() as connection:
+            content = checkpoints.load(connection, claim, prefix + name)
+        if content:
+            _logger.info("The attempt goes on from a checkpoint.", extra=claim.for_logs)
+        return content
+
+    return Shelf(save, load, seconds)
 
 
 def _model_to_continue(connection: Connection, job: Row, options: TrainingOptions) -> Row | None:

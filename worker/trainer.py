@@ -14,8 +14,11 @@ from contextlib import suppress
 from dataclasses import asdict
 from queue import Empty, SimpleQueue
 
+import psutil
+
 from store.records import Claim
 from worker.reports import OUT_OF_MEMORY, Outcome
+from worker.terms import Terms
 
 _ENVIRONMENT = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
@@ -28,12 +31,13 @@ _ENVIRONMENT = {
 
 
 class Trainer:
-    def __init__(self, database_url: str) -> None:
+    def __init__(self, database_url: str, terms: Terms, trains: bool) -> None:
         self.progress = ("starting", 0.0)
+        self.reports = 0
         self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
         self._process = subprocess.Popen(
             # -P keeps a folder named models or store in the working directory from being imported.
-            [sys.executable, "-P", "-m", "worker.child"],
+            [sys.executable, "-P", "-m", "worker.child", "train" if trains else "assign"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_ENVIRONMENT | os.environ,
@@ -42,12 +46,18 @@ class Trainer:
             # Ctrl-C is for the parent, which gives the job back before it ends this process.
             start_new_session=True,
         )
-        self._send(database_url)
+        self._send([database_url, asdict(terms)])
         threading.Thread(target=self._read_reports, daemon=True).start()
 
     @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
+
+    @property
+    def cpu_seconds(self) -> float:
+        with suppress(psutil.Error):
+            return sum(psutil.Process(self._process.pid).cpu_times()[:2])
+        return 0
 
     def start(self, claim: Claim) -> None:
         self.progress = ("starting", 0.0)
@@ -76,6 +86,7 @@ class Trainer:
         assert self._process.stdout
         with self._process.stdout as lines:
             for report in (json.loads(line) for line in lines if line.endswith("\n")):
+                self.reports += 1
                 if "progress" in report:
                     self.progress = tuple(report["progress"])
                 else:

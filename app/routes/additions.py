@@ -10,7 +10,9 @@ from app import intake, memory
 from app.bodies import json_or_file, with_body
 from app.dependencies import Store, Wake, Workspace, found
 from app.erasure import erase
-from app.routes.corpora import DRY_RUN, Corpus, CreatedCorpus, DryRun, Tally, answer_with_job
+from app.idempotency import Once, Reply
+from app.limits import Limited, Limits
+from app.routes.corpora import DRY_RUN, Corpus, CreatedCorpus, DryRun, Tally, send_stored
 from app.routes.jobs import ACCEPTED, read_job
 from app.submission import AdditionFile, AdditionJson, read_submission
 from app.uploads.decisions import ReadReport
@@ -34,34 +36,41 @@ class Addition(CreatedCorpus, Tally):
     openapi_extra=json_or_file(AdditionJson, AdditionFile),
 )
 async def add_documents(
-    corpus_id: str, request: Request, database: Store, workspace: Workspace, wake: Wake
+    corpus_id: str, request: Request, database: Store, workspace: Workspace, wake: Wake, reply: Once, limits: Limited
 ) -> Response:
     """Adds documents, or replaces those with the same id, and starts a job in which the current model assigns them."""
-    return answer_with_job(await with_body(request, lambda body: _add(database, workspace, corpus_id, body)), wake)
+    response = await with_body(request, lambda body: _add(database, workspace, corpus_id, body, reply, limits))
+    wake()
+    return response
 
 
-def _add(database: Database, workspace: int, corpus_id: str, body: bytes | FormData) -> Addition | DryRun:
+def _add(
+    database: Database, workspace: int, corpus_id: str, body: bytes | FormData, reply: Reply, limits: Limits
+) -> Response:
     with database.read() as connection:
         earlier = found(corpora.find(connection, workspace, corpus_id), "corpus", corpus_id).reading
+        limits.check_queue(connection, workspace)
     submission = read_submission(body, AdditionJson, AdditionFile, earlier and ReadReport.model_validate(earlier))
     # One transaction, so that an addition is stored whole or not at all.
-    with intake.checked(submission.documents, submission.place) as checked, database.write() as connection:
+    with intake.checked(submission, limits) as checked, database.write() as connection:
         corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
         layout = checked.join(corpus, changes.embedding_length(connection, corpus.key))
         batches = checked.batches(lambda ids: documents.with_ids(connection, corpus.key, ids))
         tally = changes.add_or_replace(connection, corpus, batches)
-        intake.check_size(corpus.document_count + tally.added)
+        limits.check_documents(corpus.document_count + tally.added)
         if submission.options.dry_run:
             connection.rollback()
-            return DryRun(**vars(tally), reading=submission.reading, documents=checked.first)
+            return DryRun.response(tally, submission.reading, checked.first)
         changes.set_layout(
             connection, corpus.key, layout, corpus.reading or submission.reading, checked.next_generated_id
         )
         model = models.current(connection, corpus.key)
         job = model and read_job(connection, workspace, models.queue_assignment(connection, model))
         changed = Corpus.model_validate(corpora.find_by_key(connection, workspace, corpus.key))
+        addition = Addition(**vars(tally), corpus=changed, job=job, reading=submission.reading)
+        response = send_stored(reply, connection, corpus.key, addition)
     database.note_new_rows(t.documents, tally.added)
-    return Addition(**vars(tally), corpus=changed, job=job, reading=submission.reading)
+    return response
 
 
 @router.delete("", status_code=204)

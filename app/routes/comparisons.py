@@ -13,6 +13,8 @@ from sqlalchemy import Connection
 
 from app import memory
 from app.dependencies import Store, Wake, Workspace, found
+from app.idempotency import Once
+from app.limits import Limited
 from app.paging import Cursor, Limit, Page, key_in, page
 from app.problems import Problem
 from app.routes.jobs import ACCEPTED, Status
@@ -134,21 +136,28 @@ def _find(connection: Connection, workspace: int, comparison_id: str) -> Row:
     return found(comparisons.find(connection, workspace, comparison_id), "comparison", comparison_id)
 
 
-@router.post("/corpora/{corpus_id}/comparisons", status_code=202, responses={202: ACCEPTED})
+@router.post("/corpora/{corpus_id}/comparisons", status_code=202, response_model=Comparison, responses={202: ACCEPTED})
 def create_comparison(
-    corpus_id: str, request: ComparisonRequest, response: Response, database: Store, workspace: Workspace, wake: Wake
-) -> Comparison:
+    corpus_id: str,
+    request: ComparisonRequest,
+    database: Store,
+    workspace: Workspace,
+    wake: Wake,
+    reply: Once,
+    limits: Limited,
+) -> Response:
     """Starts a job for each algorithm, k and seed. The corpus's current model stays."""
-    runs = request.runs()
+    runs = [limits.permitted(run) for run in request.runs()]
     with database.write() as connection:
         corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
         for run in runs:
             run.check_corpus(corpus.document_count, corpus.layout["has_vectors"])
-        comparison_id = comparisons.create(connection, corpus.key, [run.for_training() for run in runs])
+        limits.check_queue(connection, workspace, len(runs))
+        comparison_id = comparisons.create(connection, corpus.key, [(run.for_training(), run.queue) for run in runs])
         comparison = Comparison.of(connection, _find(connection, workspace, comparison_id))
+        response = reply.send(connection, corpus.key, 202, comparison, f"/comparisons/{comparison.id}")
     wake()
-    response.headers["Location"] = f"/comparisons/{comparison.id}"
-    return comparison
+    return response
 
 
 @router.get("/comparisons", response_model=ComparisonPage)

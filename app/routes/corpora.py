@@ -1,21 +1,24 @@
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import Connection
 from starlette.datastructures import FormData
 
 from app import intake, memory
 from app.bodies import json_or_file, with_body
 from app.cleaning import CleanText
 from app.dependencies import Store, Wake, Workspace, found
+from app.idempotency import Once, Reply
+from app.limits import Limited, Limits
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.problems import ProblemError
 from app.routes.jobs import ACCEPTED, Job, queue_job, read_job
 from app.submission import LONGEST_NAME, CorpusFile, CorpusJson, read_submission
 from app.uploads.decisions import ReadReport
 from store import corpora, models
+from store.changes import Changes
 from store.database import Database
 
 router = APIRouter(prefix="/corpora", tags=["corpora"])
@@ -63,6 +66,11 @@ class DryRun(Tally):
     reading: ReadReport | None = Field(description="For a file, what the reader decided and skipped.")
     documents: list[ReadDocument] = Field(description="The first few.")
 
+    @classmethod
+    def response(cls, changes: Changes, reading: Any, documents: Any) -> Response:
+        shown = cls(**vars(changes), reading=reading, documents=documents)
+        return Response(shown.model_dump_json(), media_type="application/json")
+
 
 DRY_RUN = {"model": DryRun, "description": "What a request without `dry_run` would store."}
 
@@ -81,39 +89,38 @@ class CorpusChange(BaseModel):
     responses={200: DRY_RUN, 201: {"model": CreatedCorpus, "description": "Stored without training."}, 202: ACCEPTED},
     openapi_extra=json_or_file(CorpusJson, CorpusFile),
 )
-async def create_corpus(request: Request, database: Store, workspace: Workspace, wake: Wake) -> Response:
+async def create_corpus(
+    request: Request, database: Store, workspace: Workspace, wake: Wake, reply: Once, limits: Limited
+) -> Response:
     """Stores documents, given as JSON or as a file, and starts a job that clusters them."""
-    return answer_with_job(await with_body(request, lambda body: _store(database, workspace, body)), wake)
+    response = await with_body(request, lambda body: _store(database, workspace, body, reply, limits))
+    wake()
+    return response
 
 
-def answer_with_job(stored: CreatedCorpus | DryRun, wake: Callable[[], None]) -> Response:
-    if isinstance(stored, DryRun):
-        status, headers = 200, {}
-    elif stored.job:
-        wake()
-        status, headers = 202, {"Location": f"/jobs/{stored.job.id}"}
-    else:
-        status, headers = 201, {"Location": f"/corpora/{stored.corpus.id}"}
-    return Response(stored.model_dump_json(), status, headers, "application/json")
+def send_stored(reply: Reply, connection: Connection, corpus_key: int, stored: CreatedCorpus) -> Response:
+    status, location = (202, f"/jobs/{stored.job.id}") if stored.job else (201, f"/corpora/{stored.corpus.id}")
+    return reply.send(connection, corpus_key, status, stored, location)
 
 
-def _store(database: Database, workspace: int, body: bytes | FormData) -> CreatedCorpus | DryRun:
+def _store(database: Database, workspace: int, body: bytes | FormData, reply: Reply, limits: Limits) -> Response:
     submission = read_submission(body, CorpusJson, CorpusFile)
-    options, job = submission.options, None
-    with intake.checked(submission.documents, submission.place) as documents:
+    options = limits.permitted(submission.options)
+    if options.train and not options.dry_run:
+        with database.read() as connection:
+            limits.check_queue(connection, workspace)
+    with intake.checked(submission, limits) as documents:
         if options.train or not documents.count:
             options.check_corpus(documents.count, documents.layout["has_vectors"])
         if options.dry_run:
-            tally = {"added": documents.count, "replaced": 0, "unchanged": 0}
-            return DryRun(**tally, reading=submission.reading, documents=documents.first)
+            return DryRun.response(Changes(added=documents.count), submission.reading, documents.first)
         name = options.name or submission.filename[:LONGEST_NAME] or "corpus"
         with intake.loaded(database, workspace, name, documents, submission.reading) as key:  # noqa: SIM117
             with database.write() as connection:
                 corpora.finish_loading(connection, key, documents.next_generated_id)
-                if options.train:
-                    job = queue_job(connection, workspace, key, options)
+                job = queue_job(connection, workspace, key, options) if options.train else None
                 corpus = Corpus.model_validate(corpora.find_by_key(connection, workspace, key))
-    return CreatedCorpus(corpus=corpus, job=job)
+                return send_stored(reply, connection, key, CreatedCorpus(corpus=corpus, job=job))
 
 
 @router.get("", response_model=CorpusPage)

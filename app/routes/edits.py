@@ -8,6 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from app.cleaning import CleanText, clean_json
 from app.dependencies import Wake, found
 from app.descriptions import sizes
+from app.idempotency import Once, Reply
+from app.limits import Limited
 from app.problems import ProblemError
 from app.results import Chosen, Result
 from app.routes.jobs import ACCEPTED, Job, read_job
@@ -51,17 +53,17 @@ class Move(_Edit):
     cluster: int
 
 
-@router.post("/rename", status_code=201)
-def rename_cluster(edit: Rename, chosen: Chosen) -> Model:
+@router.post("/rename", status_code=201, response_model=Model)
+def rename_cluster(edit: Rename, chosen: Chosen, reply: Once) -> Response:
     """Gives a cluster a name, which it keeps through retraining."""
     with chosen.edit() as result:
         result.members(edit.cluster)
         layer = _named(result.layer, edit.cluster, edit.name)
-        return _publish(result, layer, result.model.metrics, action="rename", clusters=[edit.cluster])
+        return _publish(result, reply, layer, result.model.metrics, action="rename", clusters=[edit.cluster])
 
 
-@router.post("/merge", status_code=201)
-def merge_clusters(edit: Merge, chosen: Chosen) -> Model:
+@router.post("/merge", status_code=201, response_model=Model)
+def merge_clusters(edit: Merge, chosen: Chosen, reply: Once) -> Response:
     """Makes one cluster of several."""
     with chosen.edit() as result:
         clusters = [result.members(cluster).cluster for cluster in dict.fromkeys(edit.clusters)]
@@ -69,22 +71,22 @@ def merge_clusters(edit: Merge, chosen: Chosen) -> Model:
             raise ProblemError("invalid_request", "clusters: must name at least two different ones.")
         layer = result.layer.merged(clusters)
         layer = _named(layer, clusters[0], edit.name) if edit.name else layer
-        return _publish(result, layer, _rescored(result, layer), action="merge", clusters=clusters)
+        return _publish(result, reply, layer, _rescored(result, layer), action="merge", clusters=clusters)
 
 
-@router.post("/move", status_code=201)
-def move_documents(edit: Move, chosen: Chosen) -> Model:
+@router.post("/move", status_code=201, response_model=Model)
+def move_documents(edit: Move, chosen: Chosen, reply: Once) -> Response:
     """Puts documents in a cluster. Predictions do not change."""
     with chosen.edit() as result:
         result.members(edit.cluster)
         stored = result.documents.snippets_of(edit.document_ids)
         rows = [found(stored.get(name), "document", name) for name in edit.document_ids]
         layer = result.layer.moved({row.position: row.component for row in rows}, edit.cluster)
-        return _publish(result, layer, _rescored(result, layer), action="move", clusters=[edit.cluster])
+        return _publish(result, reply, layer, _rescored(result, layer), action="move", clusters=[edit.cluster])
 
 
-@router.post("/split", status_code=202, responses={202: ACCEPTED})
-def split_cluster(edit: Split, chosen: Chosen, response: Response, wake: Wake) -> Job:
+@router.post("/split", status_code=202, response_model=Job, responses={202: ACCEPTED})
+def split_cluster(edit: Split, chosen: Chosen, reply: Once, limits: Limited, wake: Wake) -> Response:
     """Starts a job that clusters a cluster's members. The largest part keeps the id."""
     with chosen.edit() as result:
         size, parts = sizes(result)[result.members(edit.cluster).cluster], 2 if edit.k == "auto" else edit.k
@@ -93,23 +95,24 @@ def split_cluster(edit: Split, chosen: Chosen, response: Response, wake: Wake) -
                 "k_too_large", f"Cluster {edit.cluster} has {size} documents, too few for {parts} parts."
             )
         model = result.model
+        limits.check_queue(result.connection, chosen.workspace)
         job_id = jobs.create(
             result.connection, model.corpus_key, model.options, kind="split", request=edit.model_dump()
         )
         job = read_job(result.connection, chosen.workspace, job_id)
+        response = reply.send(result.connection, model.corpus_key, 202, job, f"/jobs/{job.id}")
     wake()
-    response.headers["Location"] = f"/jobs/{job.id}"
-    return job
+    return response
 
 
-@router.post("/undo")
-def undo_edit(chosen: Chosen) -> Model:
+@router.post("/undo", response_model=Model)
+def undo_edit(chosen: Chosen, reply: Once) -> Response:
     """Makes the model before the last edit current again."""
     with chosen.edit() as result:
         if result.model.edit is None or result.model.parent_key is None:
             cure = f"To go back to an earlier model, use PATCH /corpora/{result.model.corpus_id}."
             raise ProblemError("nothing_to_undo", f"{result.model.id} is not an edit of a model that exists. {cure}")
-        return _made_current(result, result.model.parent_key)
+        return _make_current(result, reply, 200, result.model.parent_key)
 
 
 def _named(layer: Layer, cluster: int, name: str) -> Layer:
@@ -123,12 +126,14 @@ def _rescored(result: Result, layer: Layer) -> dict[str, float]:
     return after_regrouping(result.model.metrics, layer, labelled)
 
 
-def _publish(result: Result, layer: Layer, metrics: dict[str, float], **edit: Any) -> Model:
+def _publish(result: Result, reply: Reply, layer: Layer, metrics: dict[str, float], **edit: Any) -> Response:
     parent = result.model
     new = NewModel(parent.fit_key, metrics, layer.parts, layer.moves, parent.key, edit)
-    return _made_current(result, models.create(result.connection, parent.corpus_key, new).key)
+    return _make_current(result, reply, 201, models.create(result.connection, parent.corpus_key, new).key)
 
 
-def _made_current(result: Result, key: int) -> Model:
-    models.make_current(result.connection, result.model.corpus_key, key)
-    return Model.of(found(models.current(result.connection, result.model.corpus_key), "model", key))
+def _make_current(result: Result, reply: Reply, status: int, key: int) -> Response:
+    connection, corpus_key = result.connection, result.model.corpus_key
+    models.make_current(connection, corpus_key, key)
+    model = Model.of(found(models.current(connection, corpus_key), "model", key))
+    return reply.send(connection, corpus_key, status, model, f"/models/{model.id}")

@@ -6,6 +6,8 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from app.dependencies import Store, Wake, Workspace, found
+from app.idempotency import Once
+from app.limits import Limited
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.problems import Problem, ProblemError
 from app.submission import JobOptions, RetrainingOptions, validated
@@ -40,6 +42,7 @@ class Job(BaseModel):
     id: str
     corpus_id: str
     kind: Literal["train", "assign", "split"]
+    queue: Literal["cpu", "gpu"]
     status: Status
     progress: Progress
     options: ResolvedOptions = Field(description="For a job that assigns or splits, those of the model.")
@@ -47,6 +50,7 @@ class Job(BaseModel):
     warnings: list[str]
     error: Problem | None
     attempt: int = Field(description="How often a worker has started it.")
+    failures: int = Field(description="How many attempts were lost or failed. The third ends the job.")
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
@@ -63,7 +67,9 @@ class JobPage(Page[Job]):
 
 def queue_job(connection: Connection, workspace: int, corpus_key: int, options: JobOptions) -> Job:
     request = options.model_dump(include={"start"})
-    job_id = jobs.create(connection, corpus_key, options.for_training(), options.activate, request=request)
+    job_id = jobs.create(
+        connection, corpus_key, options.for_training(), options.activate, request=request, queue=options.queue
+    )
     return read_job(connection, workspace, job_id)
 
 
@@ -71,26 +77,28 @@ def read_job(connection: Connection, workspace: int, job_id: str) -> Job:
     return Job.of(found(jobs.find(connection, workspace, job_id), "job", job_id))
 
 
-@router.post("/corpora/{corpus_id}/jobs", status_code=202, responses={202: ACCEPTED})
+@router.post("/corpora/{corpus_id}/jobs", status_code=202, response_model=Job, responses={202: ACCEPTED})
 def create_job(
     corpus_id: str,
-    response: Response,
+    reply: Once,
+    limits: Limited,
     database: Store,
     workspace: Workspace,
     wake: Wake,
     options: RetrainingOptions | None = None,
-) -> Job:
+) -> Response:
     """Trains another model on a stored corpus. If it takes over, clusters that persist keep their ids and names."""
-    options = options or RetrainingOptions()
+    options = limits.permitted(options or RetrainingOptions())
     with database.write() as connection:
         corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
         options.check_corpus(corpus.document_count, corpus.layout["has_vectors"])
+        limits.check_queue(connection, workspace)
         job = queue_job(
             connection, workspace, corpus.key, _with_categories(options, models.current(connection, corpus.key))
         )
+        response = reply.send(connection, corpus.key, 202, job, f"/jobs/{job.id}")
     wake()
-    response.headers["Location"] = f"/jobs/{job.id}"
-    return job
+    return response
 
 
 def _with_categories(options: RetrainingOptions, current: Row | None) -> RetrainingOptions:

@@ -1,24 +1,16 @@
 """What the service says about itself."""
 
-import asyncio
-from typing import Any, Literal
+from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
-from app.dependencies import Store
+from app.limits import Limited
 from app.paging import Page
-from app.problems import ProblemError
 from models.algorithms.registry import ALGORITHMS
-from store import jobs
 
 router = APIRouter(tags=["service"])
-_HEALTH_SECONDS = 3
-
-
-class Health(BaseModel):
-    status: Literal["ok"]
 
 
 class Algorithm(BaseModel):
@@ -29,27 +21,11 @@ class Algorithm(BaseModel):
 
 
 class AlgorithmPage(Page[Algorithm]):
-    pass
-
-
-@router.get("/health")
-async def get_health(database: Store) -> Health:
-    """200 when the service can take and answer requests, else 503 with the reason."""
-
-    def ask() -> None:
-        with database.read() as connection:
-            jobs.any_queued(connection)
-
-    try:
-        # On asyncio's threads, since a frozen database holds up all of FastAPI's.
-        await asyncio.wait_for(asyncio.to_thread(ask), _HEALTH_SECONDS)
-    except TimeoutError:
-        raise ProblemError("database_unavailable", f"The database gave no answer in {_HEALTH_SECONDS} s.") from None
-    return Health(status="ok")
+    encoders: list[str] = Field(description="The names that `encoder` may be, beside auto, none and provided.")
 
 
 @router.get("/algorithms")
-def list_algorithms() -> AlgorithmPage:
+def list_algorithms(limits: Limited) -> AlgorithmPage:
     items = [
         Algorithm(
             name=name,
@@ -65,7 +41,7 @@ def list_algorithms() -> AlgorithmPage:
         )
         for name, algorithm in ALGORITHMS.items()
     ]
-    return AlgorithmPage(items=items, next_cursor=None)
+    return AlgorithmPage(items=items, next_cursor=None, encoders=list(limits.encoders))
 
 
 @router.get("/", include_in_schema=False)

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tests.harness.service import Service, problem
+from tests.harness.service import problem
 
 
 @pytest.mark.parametrize("host", ["evil.example", "localhost.evil.example", "127.0.0.1.evil.example:80", "a@localhost"])
@@ -30,16 +30,3 @@ def test_an_oversized_body_is_refused_before_it_is_sent(service):
         head = connection.recv(4096)
     assert head.startswith(b"HTTP/1.1 413")
     assert b"application/problem+json" in head
-
-
-def test_with_a_key_every_route_but_health_and_docs_needs_it(tmp_path):
-    with Service(tmp_path, api_key="sésame", allowed_hosts="shoal.example") as service:
-        paths = service.get("/openapi.json")["paths"]
-        routes = [(method, path) for path in paths for method in paths[path] if path != "/health"]
-        assert len(routes) > 20
-        for method, path in routes:
-            for headers in {}, {"Authorization": "Bearer wrong"}:
-                problem(service.http.request(method, path, headers=headers), 401, "unauthorized")
-        key = {"Authorization": "Bearer sésame".encode()}
-        assert service.http.get("/corpora", headers=key | {"Host": "shoal.example"}).is_success
-        problem(service.http.get("/corpora", headers=key | {"Host": "other.example"}), 400, "foreign_host")

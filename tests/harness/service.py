@@ -25,9 +25,9 @@ class Service:
 
     patience = 180
 
-    def __init__(self, folder, command=SHOAL, **settings):
-        self._folder, self._command = folder, command
-        self.settings = {"port": free_port(), "data_dir": folder / "data", **settings}
+    def __init__(self, folder, command=SHOAL, log=2, **settings):
+        self._folder, self._command, self._log = folder, command, log
+        self.settings = {"port": free_port(), "data_dir": folder / "data", "log_level": "warning", **settings}
         self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.settings['port']}", timeout=600, trust_env=False)
         self.api = self.celery = None
 
@@ -64,7 +64,11 @@ class Service:
         return self.celery or self.api
 
     def trainer(self):
-        return wait_for(psutil.Process(self.worker.pid).children, "the training process")[0]
+        def find():
+            with suppress(psutil.Error):
+                return [each for each in psutil.Process(self.worker.pid).children() if each.cmdline()[-1:] == ["train"]]
+
+        return wait_for(find, "the training process")[0]
 
     def get(self, path, **params):
         return checked(self.http.get(path, params=params))
@@ -118,8 +122,14 @@ class Service:
         for corpus in self.get("/corpora", limit=1000)["items"]:
             self.http.delete(f"/corpora/{corpus['id']}").raise_for_status()
 
+    def run(self, *arguments):
+        """Another command, with the service's settings."""
+        command = [self._command, *arguments]
+        return subprocess.run(command, env=environment(**self.settings), capture_output=True, text=True, timeout=120)
+
     def _spawn(self, name):
-        return subprocess.Popen([self._command, name], env=environment(**self.settings), cwd=self._folder, stdout=2)
+        streams = {"stdout": self._log, "stderr": self._log}
+        return subprocess.Popen([self._command, name], env=environment(**self.settings), cwd=self._folder, **streams)
 
     def _is_healthy(self):
         assert self.api.poll() is None, "shoal serve has ended"

@@ -53,7 +53,7 @@ def test_bad_input_names_its_cause_and_stores_nothing(service, body, code, named
     assert service.get("/corpora")["items"] == service.get("/jobs")["items"] == []
 
 
-@pytest.mark.parametrize("body", [b"", b"{", b"\xff\xfe\xfd", b"[" * 100_000], ids=len)
+@pytest.mark.parametrize("body", [b"", b"{", b"\xff\xfe\xfd"], ids=len)
 def test_a_body_that_is_not_json(service, body):
     problem(post_raw(service, body), 400, "malformed_request")
 

@@ -1,0 +1,29 @@
+"""Copies everything from one database to another, of either kind, as it was at one moment."""
+
+from sqlalchemy import Connection, delete, func, select
+
+from store import tables as t
+from store.database import Database, insert_many
+
+_ROWS_AT_ONCE, _CHUNKS_AT_ONCE = 2000, 8
+
+
+def is_empty(connection: Connection) -> bool:
+    return not any(connection.scalar(select(func.count()).select_from(table)) for table in (t.corpora, t.api_keys))
+
+
+def copy(source: Database, target: Connection) -> None:
+    """Both have this release's schema, and `target` is empty."""
+    target.execute(delete(t.workspaces))
+    with source.snapshot() as snapshot:
+        for table in t.schema.sorted_tables:
+            if table is t.workers:
+                continue
+            rows = select(table).order_by(*table.primary_key)
+            at_once = _CHUNKS_AT_ONCE if "content" in table.c else _ROWS_AT_ONCE
+            for batch in snapshot.execute(rows, execution_options={"yield_per": at_once}).partitions():
+                insert_many(target, table, batch)
+            if target.dialect.name == "postgresql" and "key" in table.c:
+                sequence = func.pg_get_serial_sequence(table.name, "key")
+                target.execute(select(func.setval(sequence, func.coalesce(func.max(table.c.key), 0) + 1, False)))
+    target.exec_driver_sql("ANALYZE" if target.dialect.name == "postgresql" else "SELECT 1")
