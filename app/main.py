@@ -7,7 +7,6 @@ from typing import Any
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry, ProcessCollector
-from pydantic.json_schema import models_json_schema
 
 from app.access import Access
 from app.dependencies import refuse_unknown_parameters
@@ -15,7 +14,8 @@ from app.errors import handle_errors
 from app.guard import Guard
 from app.limits import Limits
 from app.observing import Observer
-from app.problems import MEDIA_TYPE, Problem
+from app.openapi import complete_openapi
+from app.problems import MEDIA_TYPE
 from app.routes import (
     additions,
     clusters,
@@ -40,14 +40,12 @@ from app.routes import (
     topics,
     trends,
 )
-from app.submission import AdditionFile, AdditionJson, CorpusFile, CorpusJson
 from store.database import Database
 
 _ROUTES = (
     *(corpora, additions, jobs, models, clusters, topics, embeddings, similar, predict, documents, export),
     *(map, hierarchy, trends, emerging, duplicates, confusion, diff, edits, comparisons, service, monitoring),
 )
-_BODIES = CorpusJson, CorpusFile, AdditionJson, AdditionFile
 _PROBLEM = {"description": "A problem.", "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
 
 
@@ -74,23 +72,5 @@ def create_app(
     handle_errors(app)
     app.add_middleware(Guard, database=database, access=access, upload_mib=limits.upload_mib)
     app.add_middleware(Observer, registry=app.state.metrics)
-    _complete_openapi(app, needs_key=access.api_key is not None or access.is_public)
+    complete_openapi(app, needs_key=access.api_key is not None or access.is_public)
     return app
-
-
-def _complete_openapi(app: FastAPI, needs_key: bool) -> None:
-    """Adds what no route's signature shows: the problem, the bodies that are read by hand, and the key."""
-    from_routes = app.openapi
-
-    def openapi() -> dict[str, Any]:
-        document = from_routes()
-        _, extra = models_json_schema(
-            [(Problem, "serialization"), *((body, "validation") for body in _BODIES)],
-            ref_template="#/components/schemas/{model}",
-        )
-        document["components"]["schemas"] |= extra["$defs"]
-        document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-        document["security"] = [{"key": []}] if needs_key else [{}, {"key": []}]
-        return document
-
-    app.openapi = openapi  # type: ignore[method-assign]

@@ -1,4 +1,4 @@
-from models.algorithms import gsdpmm, lda, mixture, nvtc
+from models.algorithms import gsdpmm, kmeans, lda, mixture, nmf, nvtc, plsa
 from models.algorithms.interface import Algorithm
 
 ALGORITHMS: dict[str, Algorithm] = {
@@ -6,4 +6,7 @@ ALGORITHMS: dict[str, Algorithm] = {
     "mixture": mixture.ALGORITHM,
     "gsdpmm": gsdpmm.ALGORITHM,
     "lda": lda.ALGORITHM,
+    "kmeans": kmeans.ALGORITHM,
+    "nmf": nmf.ALGORITHM,
+    "plsa": plsa.ALGORITHM,
 }
