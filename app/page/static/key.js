@@ -1,0 +1,31 @@
+// The API key, which is kept for this tab alone and sent only as a header.
+
+import { ask } from "./dialogs.js";
+import { field } from "./forms.js";
+import { h } from "./shared/dom.js";
+
+const STORED_AS = "shoal-key";
+let asking = null;
+
+export const hasKey = () => sessionStorage.getItem(STORED_AS) !== null;
+export const authorization = () => (hasKey() ? { Authorization: `Bearer ${sessionStorage.getItem(STORED_AS)}` } : {});
+
+export function forgetKey() {
+  sessionStorage.removeItem(STORED_AS);
+  location.reload();
+}
+
+/** Requests that are refused together share one prompt. */
+export async function askForKey({ wasRefused }) {
+  asking ??= ask({
+    title: "This service needs a key",
+    body: [
+      wasRefused && h("p.notice.error", "That key was not accepted."),
+      field("API key", h("input", { name: "key", type: "password", required: true, pattern: "[ -~]+", autocomplete: "off" }),
+        "It is kept until you close this tab."),
+    ],
+    confirm: "Continue",
+    action: (form) => sessionStorage.setItem(STORED_AS, form.get("key").trim()),
+  }).finally(() => (asking = null));
+  if (!(await asking)) throw new Error("This service needs a key.");
+}
