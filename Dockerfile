@@ -10,8 +10,10 @@ RUN pip install /source && rm -r /source \
     && useradd --create-home --uid 10001 shoal \
     && install -d -o shoal -m 700 /data /home/shoal/.cache
 
-USER shoal
+# By number, which Kubernetes can tell is not root.
+USER 10001
 ENV SHOAL_DATA_DIR=/data
 EXPOSE 8000
+HEALTHCHECK --interval=15s --timeout=10s --start-period=30s CMD ["shoal", "health"]
 ENTRYPOINT ["shoal"]
 CMD ["serve", "--host", "0.0.0.0"]

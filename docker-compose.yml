@@ -11,6 +11,7 @@ x-shoal: &shoal
   build: .
   init: true
   restart: unless-stopped
+  stop_grace_period: 20s
   environment: *environment
   volumes:
     - encoders:/home/shoal/.cache
@@ -28,16 +29,13 @@ services:
       <<: *environment
       SHOAL_API_KEY: ${SHOAL_API_KEY:?Set SHOAL_API_KEY to a secret of your own}
       SHOAL_ALLOWED_HOSTS: ${SHOAL_ALLOWED_HOSTS:-}
+      SHOAL_ENCODERS: ${SHOAL_ENCODERS:-}
     ports:
       - ${SHOAL_PUBLISH:-127.0.0.1:8000}:8000
-    healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health')"]
-      interval: 10s
-      start_period: 30s
 
   worker:
     <<: *shoal
-    command: [worker]
+    command: [worker, --queues, "${SHOAL_QUEUES:-cpu,gpu}"]
 
   gpu-worker:
     <<: *shoal
@@ -46,7 +44,7 @@ services:
       context: .
       args:
         TORCH_INDEX: ""
-    command: [worker]
+    command: [worker, --queues, gpu]
     deploy:
       resources:
         reservations:

@@ -7,18 +7,15 @@ from statistics import median
 from typing import Any
 
 from benchmarks.service import settle, timed_job
+from benchmarks.tickets import spliced
 from tests.harness.service import Service
 
 
 def time_routes(service: Service, documents: list[dict[str, Any]], size: int) -> dict[str, float]:
     """Milliseconds, on a corpus of `size` documents, each spliced from two of one class."""
-    draw, by_label = random.Random(0), {}
-    for document in documents:
-        by_label.setdefault(document["label"], []).append(document["text"].split()[:20])
-    labels = [draw.choice(documents)["label"] for _ in range(size)]
-    texts = [" ".join(draw.choice(by_label[label]) + draw.choice(by_label[label])) for label in labels]
-    corpus = [{"id": str(row), "text": texts[row], "label": labels[row]} for row in range(size)]
-    figures = {"upload to succeeded": 1000 * timed_job(service, corpus, k=min(len(by_label), 20)).seconds}
+    draw, corpus = random.Random(0), spliced(documents, size)
+    texts, k = [each["text"] for each in corpus], min(len({each["label"] for each in documents}), 20)
+    figures = {"upload to succeeded": 1000 * timed_job(service, corpus, k=k).seconds}
 
     def get(path: str) -> Callable[[], Any]:
         return lambda: service.http.get(path.format(doc=draw.randrange(size)))
