@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cli.cluster import cluster
 from cli.keys import keys
 from cli.options import DataDir, read_settings
 
@@ -15,6 +16,7 @@ shoal = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+shoal.command()(cluster)
 shoal.add_typer(keys, name="keys")
 
 
@@ -68,3 +70,17 @@ def health() -> None:
     from cli.health import check
 
     check(read_settings())
+
+
+@shoal.command()
+def openapi() -> None:
+    """Print the OpenAPI document, to generate a client from. No service needs to run."""
+    import json
+
+    from app.access import Access
+    from app.limits import Limits
+    from app.main import create_app
+    from store.database import Database
+
+    app = create_app(Database("sqlite:///never-opened"), lambda: None, Access(), Limits())
+    print(json.dumps(app.openapi(), indent=2))
