@@ -17,7 +17,7 @@ from store.database import OUTAGES, Database
 _MOST_JSON_MIB, _MOST_OPTIONS_MIB = 512, 32
 _TAKES_DOCUMENTS = re.compile(r"/corpora(/[^/]*/documents)?")
 _ONLY_ASKS = "/predict", "/similar"
-_OPEN_PATHS = re.compile(r"/health|/docs|/openapi\.json|/static-offline-docs/[\w.-]+")
+_OPEN_PATHS = re.compile(r"/|/static/[\w./-]+|/health|/docs|/openapi\.json|/static-offline-docs/[\w.-]+")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^:/@\[\]]+))(?::\d+)?")
 
 

@@ -15,6 +15,7 @@ from app.guard import Guard
 from app.limits import Limits
 from app.observing import Observer
 from app.openapi import complete_openapi
+from app.page.serving import serve_page
 from app.problems import MEDIA_TYPE
 from app.routes import (
     additions,
@@ -69,6 +70,7 @@ def create_app(
     ProcessCollector(registry=app.state.metrics)
     for routes in _ROUTES:
         app.include_router(routes.router)
+    serve_page(app)
     handle_errors(app)
     app.add_middleware(Guard, database=database, access=access, upload_mib=limits.upload_mib)
     app.add_middleware(Observer, registry=app.state.metrics)

@@ -3,7 +3,6 @@
 from typing import Any
 
 from fastapi import APIRouter
-from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
 from app.limits import Limited
@@ -42,8 +41,3 @@ def list_algorithms(limits: Limited) -> AlgorithmPage:
         for name, algorithm in ALGORITHMS.items()
     ]
     return AlgorithmPage(items=items, next_cursor=None, encoders=list(limits.encoders))
-
-
-@router.get("/", include_in_schema=False)
-def home() -> RedirectResponse:
-    return RedirectResponse("docs")
