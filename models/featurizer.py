@@ -12,6 +12,7 @@ from models.errors import ModelError
 from models.features import Features
 from models.options import TrainingOptions
 from models.text.analyzer import Analyzer
+from models.text.cleaner import Cleaner
 from models.text.vocabulary import TermCounts, Vocabulary
 from models.text.words import split_words
 
@@ -48,9 +49,10 @@ class Featurizer:
                 "No document has a word to cluster on: all are empty, or only stop words, digits or symbols. "
                 "Check which column was read as the text.",
             )
+        analyzer = vocabulary.analyzer
         encoder, revision, params = options.encoder, None, options.typed_params
         if encoder == "auto":
-            encoder = choose_encoder(texts, vocabulary.analyzer.languages) if params.reads_vectors else "none"
+            encoder = choose_encoder(texts, analyzer.languages, analyzer.cleaner) if params.reads_vectors else "none"
         if encoder not in ("none", "provided"):
             try:
                 revision = load_encoder(encoder, _REVISIONS.get(encoder)).revision
@@ -59,7 +61,7 @@ class Featurizer:
                     raise
                 warn(f"The encoder {encoder} could not be fetched, so the model was trained on words alone.")
                 encoder = "none"
-        vectors = _vectors(encoder, revision, texts, provided, progress)
+        vectors = _vectors(encoder, revision, analyzer.cleaner, texts, provided, progress)
         centre = np.empty(0, np.float32) if vectors is None else vectors.mean(axis=0)
         featurizer = cls(vocabulary, encoder, revision, centre, params.sequence_length)
         return featurizer, featurizer._features(texts, terms, vectors)
@@ -71,7 +73,8 @@ class Featurizer:
                 f"This model was trained on your own vectors. Send one embedding of {len(self.centre)} numbers "
                 "with each text.",
             )
-        vectors = _vectors(self.encoder, self.encoder_revision, texts, provided, lambda _: None)
+        cleaner = self.vocabulary.analyzer.cleaner
+        vectors = _vectors(self.encoder, self.encoder_revision, cleaner, texts, provided, lambda _: None)
         return self._features(texts, self.vocabulary.count(texts), vectors)
 
     def _features(self, texts: Sequence[str], terms: TermCounts, vectors: Floats | None) -> Features:
@@ -80,9 +83,9 @@ class Featurizer:
         return Features(terms.counts, self.vocabulary.weights(terms.counts), terms.content_words, centred, sequences)
 
 
-def choose_encoder(texts: Sequence[str], languages: list[str]) -> str:
+def choose_encoder(texts: Sequence[str], languages: list[str], cleaner: Cleaner) -> str:
     """Short texts share too few words to be clustered on words alone; long ones do better without an encoder."""
-    sample = [text[: 32 * MOST_TOKENS] for text in texts[:: max(1, len(texts) // 500)]]
+    sample = [text[: 32 * MOST_TOKENS] for text in cleaner.clean(texts[:: max(1, len(texts) // 500)])]
     lengths = np.diff(split_words(sample).offsets)
     affordable = np.minimum(lengths, MOST_TOKENS).mean() * len(texts) <= _MOST_ENCODED_WORDS
     if languages == ["en"] and np.median(lengths) <= _SHORT_TEXT_WORDS and affordable:
@@ -91,11 +94,20 @@ def choose_encoder(texts: Sequence[str], languages: list[str]) -> str:
 
 
 def _vectors(
-    encoder: str, revision: str | None, texts: Sequence[str], provided: Floats | None, progress: Callable[[float], None]
+    encoder: str,
+    revision: str | None,
+    cleaner: Cleaner,
+    texts: Sequence[str],
+    provided: Floats | None,
+    progress: Callable[[float], None],
 ) -> Floats | None:
     if encoder == "none":
         return None
-    raw = provided if encoder == "provided" else load_encoder(encoder, revision).encode(texts, progress)
+    raw = (
+        provided
+        if encoder == "provided"
+        else load_encoder(encoder, revision).encode(cleaner.for_encoder(texts), progress)
+    )
     assert raw is not None
     # In double precision, where the squares of a user's large numbers cannot overflow.
     return unit_rows(raw.astype(np.float64)).astype(np.float32)

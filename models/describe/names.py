@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from models.arrays import Integers
 from models.describe.topics import Topic
+from models.text.cleaner import Cleaner
 from models.text.english import PARTICLES
 from models.text.languages import stem
 from models.text.vocabulary import Vocabulary
@@ -21,6 +23,7 @@ _SMALLEST_WEIGHT = 0.15
 _PHRASE_SHARE = 0.5
 _SAMPLE_CHARACTERS = 30_000
 _OPENING_CHARACTERS = 1000
+_CLEANED_AT_ONCE = 50
 # Punctuation counts as a token, so that no phrase runs across it. A hyphen does not.
 _WORD_OR_BREAK = WORD + r"|[^\w\s-]|\n\s*\n"
 
@@ -39,7 +42,7 @@ class Wording:
         """`members` are in random order."""
         self.topic = topic
         self._vocabulary = vocabulary
-        tokens = split_words(list(_sample(members)), _WORD_OR_BREAK)
+        tokens = split_words(list(_sample(members, vocabulary.analyzer.cleaner)), _WORD_OR_BREAK)
         self._words = tokens.words
         self._codes = tokens.codes
         self._documents = np.repeat(np.arange(len(tokens.offsets) - 1), np.diff(tokens.offsets))
@@ -135,9 +138,10 @@ def _length(phrases: list[Phrase]) -> int:
     return sum(phrase.length for phrase in phrases)
 
 
-def _sample(members: Sequence[str]) -> Iterator[str]:
+def _sample(members: Sequence[str], cleaner: Cleaner) -> Iterator[str]:
     characters = 0
-    for text in members:
+    batches = (members[start : start + _CLEANED_AT_ONCE] for start in range(0, len(members), _CLEANED_AT_ONCE))
+    for text in chain.from_iterable(map(cleaner.clean, batches)):
         yield text[:_OPENING_CHARACTERS]
         characters += min(len(text), _OPENING_CHARACTERS)
         if characters >= _SAMPLE_CHARACTERS:

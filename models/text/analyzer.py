@@ -1,7 +1,7 @@
 """Texts in, counts of their stemmed content words out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Self
@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from models.arrays import Integers, Sparse
+from models.text.cleaner import Cleaner, batches
 from models.text.languages import UNDETERMINED, detect_languages, stem, stop_words
 from models.text.words import is_unspaced, split_words
 
@@ -38,22 +39,28 @@ class Analyzer:
     """By language, the commonest language first. Kept here so that a saved model never depends on a library's list."""
     ignored_stems: list[str]
     """The user's own stop words, in all of their forms, and the words of a template that all documents share."""
+    cleaner: Cleaner = field(default_factory=Cleaner)
 
     @classmethod
     def for_corpus(cls, texts: Sequence[str], language: str = "auto", own_stop_words: Sequence[str] = ()) -> Self:
-        languages = detect_languages(texts) if language == "auto" else language.split(",")
-        languages = languages or [UNDETERMINED]
+        languages = _languages(texts, language, Cleaner(strips_markup=True))
+        cleaner = Cleaner.learn(texts, [word for code in languages for word in stop_words(code)])
+        if len(cleaner.template_keys):
+            # A disclaimer may be in another language than the messages.
+            languages = _languages(texts, language, cleaner)
         own = split_words(own_stop_words).words
         ignored = {root for code in languages for root in stem(own, code)}
-        return cls({code: sorted(stop_words(code)) for code in languages}, sorted(ignored))
+        return cls({code: sorted(stop_words(code)) for code in languages}, sorted(ignored), cleaner)
 
     @property
     def languages(self) -> list[str]:
         return list(self.stop_words)
 
     def count(self, texts: Sequence[str]) -> Iterator[WordCounts]:
-        for start, stop in _batches(texts):
-            tokens = split_words(texts[start:stop])
+        stop = 0
+        for batch in batches(texts, _BATCH_CHARACTERS):
+            start, stop = stop, stop + len(batch)
+            tokens = split_words(self.cleaner.clean(batch))
             counts = tokens.counts()
             language_of = self._language_of(tokens.words, counts)
             for index in np.unique(language_of):
@@ -80,14 +87,13 @@ class Analyzer:
         return {language: frozenset(words) for language, words in self.stop_words.items()}
 
 
+def _languages(texts: Sequence[str], language: str, cleaner: Cleaner) -> list[str]:
+    languages = detect_languages(texts, cleaner.clean) if language == "auto" else language.split(",")
+    return languages or [UNDETERMINED]
+
+
 def _has_content(word: str) -> bool:
     if len(word) == 1:
         # One Han character is a word; one kana or letter is not.
         return word >= "\u3400" and is_unspaced(word)
     return len(word) <= _LONGEST_WORD and not word.rstrip("#+").isdigit()
-
-
-def _batches(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-    batch_of = np.cumsum([len(text) for text in texts], dtype=np.int64) // _BATCH_CHARACTERS
-    starts = np.flatnonzero(np.diff(batch_of, prepend=-1)).tolist()
-    return zip(starts, [*starts[1:], len(texts)], strict=False)

@@ -1,7 +1,7 @@
 """Which languages a corpus is in, and their stop words and stemmers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -23,9 +23,9 @@ _SAMPLED_CHARACTERS = 300
 _SMALLEST_SHARE = 0.04
 
 
-def detect_languages(texts: Sequence[str]) -> list[str]:
+def detect_languages(texts: Sequence[str], clean: Callable[[Sequence[str]], list[str]] = list) -> list[str]:
     """The corpus's languages, the commonest first. Empty where the texts are in none that is known."""
-    sample = [text for text in texts[:: max(1, len(texts) // _SAMPLED_TEXTS)] if text.strip()]
+    sample = [text for text in clean(texts[:: max(1, len(texts) // _SAMPLED_TEXTS)]) if text.strip()]
     votes: defaultdict[str, float] = defaultdict(float)
     for guess, probability in (identifier().classify(_middle(text)) for text in sample):
         votes[_VARIETIES.get(guess, guess)] += probability

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,8 @@ from models.arrays import Integers, Sparse
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff]+")
 # The signs of c# and c++ belong to the word.
 WORD = r"[a-z]#|[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:\+\+)?"
-_MARKUP = (r"[\w.+%-]+@[\w.-]+", r"https?://\S+|www\.\S+", r"&#?\w{2,8};")
+_ADDRESSES = (r"[\w.+%-]+@[\w.-]+", r"https?://\S+|www\.\S+")
+_MARKUP = (*_ADDRESSES, r"&#?\w{2,8};")
 _MAIL_ROUTING = (
     r"(?m)^(?:from|to|b?cc|sender|(?:in-)?reply-to|date|sent|message-id|references|received|return-path|mime-version"
     r"|organi[sz]ation|lines|distribution|newsgroups|followup-to|originator|[\w.-]*-(?:host|i\.d\.|software)"
@@ -57,6 +58,30 @@ def split_words(texts: Sequence[str], pattern: str = WORD) -> Tokens:
     offsets = np.concatenate([[0], lists.list.len().cum_sum().to_numpy()]).astype(np.int32)
     codes = lists.explode(empty_as_null=False).to_physical().to_numpy().astype(np.int32)
     return Tokens(words.to_series().to_list(), codes, offsets)
+
+
+def without_routing(texts: Sequence[str]) -> list[str]:
+    """What `split_words` leaves out of an e-mail, taken out of the text itself."""
+    return _blanked(texts, [_MAIL_ROUTING], lambda text: "rom:" in text and "ubject:" in text and _is_mail(text))
+
+
+def without_addresses(texts: Sequence[str]) -> list[str]:
+    return _blanked(texts, _ADDRESSES, lambda text: "@" in text or "://" in text or "www." in text)
+
+
+def _is_mail(text: str) -> bool:
+    return all(line in f"\n{text.lower()}" for line in ("\nfrom:", "\nsubject:"))
+
+
+def _blanked(texts: Sequence[str], patterns: Sequence[str], is_affected: Callable[[str], bool]) -> list[str]:
+    result = list(texts)
+    if rows := [row for row, text in enumerate(texts) if is_affected(text)]:
+        affected = pl.Series([texts[row] for row in rows])
+        for pattern in patterns:
+            affected = affected.str.replace_all(f"(?i){pattern}", " ")
+        for row, text in zip(rows, affected.to_list(), strict=True):
+            result[row] = text
+    return result
 
 
 def is_unspaced(word: str) -> bool:

@@ -7,6 +7,7 @@ from models.encoder import load_encoder
 from models.errors import ModelError
 from models.featurizer import ENGLISH_ENCODER, choose_encoder
 from models.options import TrainingOptions
+from models.text.cleaner import Cleaner
 from models.training import train
 from tests.harness.corpora import subject_texts
 
@@ -27,7 +28,15 @@ QUICK = {"k": 3, "algorithm": "mixture"}
     ids=["short", "long", "many", "german", "mixed", "unknown"],
 )
 def test_the_english_encoder_is_for_short_english_texts(texts, languages, encoder):
-    assert choose_encoder(texts, languages) == encoder
+    assert choose_encoder(texts, languages, Cleaner()) == encoder
+
+
+def test_the_encoder_sees_the_message_alone(hub_model):
+    hub_model()
+    signed = [f"{text}\nSent from my iPhone" if row % 2 else text for row, text in enumerate(TEXTS)]
+    featurizer = train(signed, TrainingOptions(**QUICK)).fit.featurizer
+    wrapped = f'<p class="a">{TEXTS[0]} ann@shop.example https://shop.example/help</p>Sent from my iPhone'
+    assert np.array_equal(*featurizer.transform([wrapped, TEXTS[0]]).vectors)
 
 
 def test_an_encoder_that_cannot_be_had(tmp_path, monkeypatch):
