@@ -7,10 +7,13 @@ from typing import Annotated
 
 from fastapi import Depends, Query
 
+from app import memory
+from app.memory import remembered
 from app.problems import ProblemError
 from app.results import Result
 from app.uploads.times import parse_time
-from store.filters import Filter
+from models.arrays import Integers
+from store.filters import EVERYTHING, Filter
 
 _KEYWORD = re.compile(r'"([^"]+)"|([^\s"]+)')
 _LISTED_COLUMNS = 30
@@ -38,14 +41,20 @@ class FilterChoice:
         return Filter(
             members=None if self.cluster is None else result.members(self.cluster),
             since=_time("since", self.since) if self.since else None,
-            before=end_of(self.until) if self.until else None,
+            before=_end_of(self.until) if self.until else None,
             values=tuple(values.items()),
             keywords=tuple(phrase or word for phrase, word in _KEYWORD.findall(self.keywords)),
             fits=self.fits,
         )
 
 
-def end_of(until: str) -> datetime:
+@remembered(16, memory.EVERYTHING)
+def matching(result: Result, only: Filter) -> Integers | None:
+    """The documents' positions; None where all match."""
+    return None if only == EVERYTHING else result.documents.placements(only).positions
+
+
+def _end_of(until: str) -> datetime:
     """The first moment after it. A date stands for its whole day."""
     step = timedelta(microseconds=1) if ":" in until else timedelta(days=1)
     return min(_time("until", until), _LAST_DAY) + step

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -129,8 +130,11 @@ class AssignedDocuments:
 
     def placements(self, only: Filter = EVERYTHING) -> Placements:
         component = func.coalesce(t.assignments.c.component, -1)
-        rows = self._all(_joined(_POSITION, t.documents.c.revision, component).order_by(_POSITION), only)
-        return Placements(*np.array(list(zip(*rows, strict=True)), np.int32).reshape(3, -1))
+        rows = _joined(_POSITION, t.documents.c.revision, component).where(only.condition(self._connection))
+        with self._connection.execute(rows.order_by(_POSITION), self._scope) as found:
+            # From the driver's own tuples, which is several times as fast for a whole corpus.
+            numbers = np.fromiter(chain.from_iterable(iter(found.cursor.fetchone, None)), np.int32)
+        return Placements(*numbers.reshape(-1, 3).T.copy())
 
     def labelled(self) -> Sequence[Row]:
         """Position, component or -1, and label, of the documents that the fit has seen."""

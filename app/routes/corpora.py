@@ -24,12 +24,22 @@ from store.database import Database
 router = APIRouter(prefix="/corpora", tags=["corpora"])
 
 
+class Contents(BaseModel):
+    """What a corpus's documents have beside their texts."""
+
+    columns: list[str] = Field(description="Your own, which `where` and `by` can name.")
+    has_labels: bool
+    has_times: bool
+    has_vectors: bool = Field(description="Whether every document has an `embedding`.")
+
+
 class Corpus(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
     id: str
     name: str
     document_count: int
+    layout: Contents
     model_id: str | None = Field(description="Its current model.")
     reading: ReadReport | None = Field(description="For a file, what the reader decided and skipped.")
     created_at: datetime

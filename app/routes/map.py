@@ -5,6 +5,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from app import memory
+from app.filtering import Filtered, matching
 from app.memory import remembered
 from app.results import Answer, Chosen, Result
 from models.arrays import Floats, Integers
@@ -29,15 +30,20 @@ class Map(Answer):
 
 @router.get("/map", response_model=Map)
 def get_map(
-    chosen: Chosen, limit: Annotated[int, Query(ge=1, le=_MOST_POINTS, description="The most documents.")] = 5000
+    chosen: Chosen,
+    filtered: Filtered,
+    limit: Annotated[int, Query(ge=1, le=_MOST_POINTS, description="The most documents.")] = 5000,
 ) -> Any:
-    """The documents, or a sample of them, on a plane: t-SNE of their embeddings."""
+    """The documents, or a sample of them, on a plane: t-SNE of their embeddings. A filter moves no point."""
     with chosen.open() as result:
         positions, places, total = _lay_out(result)
-        rows = result.documents.snippets_at(positions[:limit].tolist())
+        shown = np.arange(len(positions))[:limit]
+        if (among := matching(result, filtered.of(result))) is not None:
+            shown = shown[np.isin(positions[shown], among)]
+        rows = result.documents.snippets_at(positions[shown].tolist())
         items = [
             {"document_id": row.id, "x": x, "y": y, "label": row.label} | result.named_cluster(row)
-            for position, (x, y) in zip(positions[:limit].tolist(), places[:limit].tolist(), strict=True)
+            for position, (x, y) in zip(positions[shown].tolist(), places[shown].tolist(), strict=True)
             if (row := rows.get(position))
         ]
         return result.answer(items=items, total=total)

@@ -3,14 +3,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from app import memory
-from app.filtering import Filtered
-from app.memory import remembered
+from app.filtering import Filtered, matching
 from app.results import Answer, Chosen, Result, reason_of
 from app.routes.predict import Text, Vector, assign
-from models.arrays import Integers
 from models.fit import REASONS
-from store.filters import EVERYTHING, Filter
 
 router = APIRouter(prefix="/similar", tags=["results"])
 _MOST = 1000
@@ -44,7 +40,7 @@ def similar_to_text(request: SimilarRequest, chosen: Chosen, filtered: Filtered,
     with chosen.open() as result:
         assigned = assign(result, [request.text], None if request.embedding is None else [request.embedding])
         nearest = result.embeddings.nearest(
-            assigned.embeddings[0], request.top or top, among=_among(result, filtered.of(result))
+            assigned.embeddings[0], request.top or top, among=matching(result, filtered.of(result))
         )
         return result.answer(items=_neighbours(result, nearest), reason=REASONS[assigned.reasons[0]])
 
@@ -55,13 +51,8 @@ def similar_to_document(document_id: str, chosen: Chosen, filtered: Filtered, to
     with chosen.open() as result:
         document, index = result.document(document_id), result.embeddings
         [vector] = index.vectors_at([document.position])
-        nearest = index.nearest(vector, top, but=document.position, among=_among(result, filtered.of(result)))
+        nearest = index.nearest(vector, top, but=document.position, among=matching(result, filtered.of(result)))
         return result.answer(items=_neighbours(result, nearest), reason=reason_of(document))
-
-
-@remembered(16, memory.EVERYTHING)
-def _among(result: Result, only: Filter) -> Integers | None:
-    return None if only == EVERYTHING else result.documents.placements(only).positions
 
 
 def _neighbours(result: Result, nearest: list[tuple[int, float]]) -> list[Neighbour]:

@@ -207,9 +207,16 @@ class Operations(Transport):
         }
         return self._download("GET", "/export", query)
 
-    def get_map(self, *, limit: int | None = None, model: str | None = None, corpus: str | None = None) -> s.Map:
-        """The documents, or a sample of them, on a plane: t-SNE of their embeddings."""
-        query = {"limit": limit, "model": model, "corpus": corpus}
+    def get_map(
+        self, *, limit: int | None = None, model: str | None = None, corpus: str | None = None,
+        cluster: int | None = None, since: str | None = None, until: str | None = None, where: list[str] | None = None,
+        q: str | None = None, fits: bool | None = None,
+    ) -> s.Map:
+        """The documents, or a sample of them, on a plane: t-SNE of their embeddings. A filter moves no point."""
+        query = {
+            "limit": limit, "model": model, "corpus": corpus, "cluster": cluster, "since": since, "until": until,
+            "where": where, "q": q, "fits": fits,
+        }
         return cast(s.Map, self._call("GET", "/map", query))
 
     def get_hierarchy(self, *, model: str | None = None, corpus: str | None = None) -> s.Hierarchy:

@@ -87,6 +87,7 @@ class ChangedCorpus(TypedDict):
     id: str
     name: str
     document_count: int
+    layout: Contents
     model_id: str | None
     reading: ReadReport | None
     created_at: str
@@ -146,10 +147,18 @@ class ConfusionRow(TypedDict):
     counts: list[int]
 
 
+class Contents(TypedDict):
+    columns: list[str]
+    has_labels: bool
+    has_times: bool
+    has_vectors: bool
+
+
 class Corpus(TypedDict):
     id: str
     name: str
     document_count: int
+    layout: Contents
     model_id: str | None
     reading: ReadReport | None
     created_at: str

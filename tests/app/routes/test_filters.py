@@ -52,6 +52,9 @@ def test_every_route_that_filters_gives_the_same_documents(service, query, rows)
     assert {item["document_id"] for item in service.get("/similar/d44", top=99, **query)["items"]} == {*wanted} - {
         "d44"
     }
+    assert service.get("/map", **query)["items"] == [
+        at for at in service.get("/map")["items"] if at["document_id"] in wanted
+    ]
     assert service.get("/trends", interval="all", **query)["periods"][0]["total"] == len(wanted)
     cluster = service.get("/clusters/d0")["cluster"]
     members = service.get("/documents", cluster=cluster, **query)["items"]
