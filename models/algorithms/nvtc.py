@@ -1,40 +1,55 @@
 """NVTC: a variational model with a mixture-of-Gaussians prior, started from the `mixture` algorithm's clusters."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 from scipy.special import log_softmax, softmax
 
-from models.algorithms.interface import Algorithm, Params, Prediction, Trained
+from models.algorithms import nvtc_paper
+from models.algorithms.held_out import hold_out
+from models.algorithms.interface import Algorithm, Prediction, Trained
 from models.algorithms.task import Task
-from models.arrays import Floats, Sparse
+from models.algorithms.variational import MOST_STEPS, VariationalParams
+from models.arrays import Floats, Integers, Sparse
 from models.features import Features
+from models.neural.schedule import Schedule, batch_size
+from models.neural.serving import perceptron
 from models.warm_start.mixture import Mixture
 
 _SEARCH_SHARE = 0.5
+_STEPS, _LARGEST_BATCH, _LEARNING_RATE = 160, 128, 6e-3
+_GUIDE_WEIGHT = 5
 # Brings unit-length points to the scale of the components' means.
 _POINT_SCALE = 4
 _CALIBRATION_DOCUMENTS = 2000
 
 
-class NvtcParams(Params):
-    dimensions: int = Field(50, ge=2, le=512, description="The length of an embedding.")
-    vocabulary: int = Field(5000, ge=10, le=50_000, description="How many of the commonest terms are decoded.")
-    steps: int = Field(160, ge=1, le=1_000_000, description="Batches of up to 128 documents to train on.")
+class NvtcParams(VariationalParams):
+    preset: Literal["default", "paper"] = Field(
+        "default", description='"paper" is the recipe as published: words alone, a random start, and much slower.'
+    )
+    steps: int | None = Field(
+        None,
+        ge=1,
+        le=MOST_STEPS,
+        description=f"By default {_STEPS} batches of up to {_LARGEST_BATCH} documents. "
+        f'With preset "paper": {nvtc_paper.BUDGET.describe()}',
+    )
 
     @property
     def reads_vectors(self) -> bool:
-        return True
+        return self.preset == "default"
 
     @property
     def takes_guidance(self) -> bool:
-        return True
+        return self.preset == "default"
 
 
 @dataclass(frozen=True)
 class NvtcPredictor:
-    """`NvtcNetwork` at z = μ(x), in NumPy: it gives one result whatever device trained it, and serves without torch."""
+    """`GuidedNvtc` at z = μ(x)."""
 
     start: Mixture
     word_vectors: Floats  # (decoded terms, width)
@@ -49,63 +64,62 @@ class NvtcPredictor:
         words = features.weights[:, : len(self.word_vectors)] @ self.word_vectors
         means = self.means.astype(np.float64)
         latent = np.hstack([start, points], dtype=np.float64) @ self.shortcut
-        latent += _perceptron(self.encoder, np.hstack([words, points]))[:, : means.shape[1]]
-        logits = _perceptron(self.classifier, latent) + latent @ means.T - 0.5 * np.square(means).sum(axis=1)
+        latent += perceptron(self.encoder, np.hstack([words, points]))[:, : means.shape[1]]
+        logits = perceptron(self.classifier, latent) + latent @ means.T - 0.5 * np.square(means).sum(axis=1)
         return Prediction(self.sharpness * logits, latent.astype(np.float32))
 
 
 def train(task: Task, params: NvtcParams) -> Trained:
+    if params.preset == "paper":
+        return nvtc_paper.train(task, params, params.steps)
+
     from models.neural.batches import Documents
+    from models.neural.guided_nvtc import GuidedNvtc
     from models.neural.layers import to_numpy
-    from models.neural.network import NvtcNetwork
-    from models.neural.training import Schedule, optimise, perplexity, seeded_device
+    from models.neural.training import Trainer, held_out_perplexity, seeded_device
 
     def training(done: float) -> None:
         task.progress("train", _SEARCH_SHARE + (1 - _SEARCH_SHARE) * done)
 
+    def inputs(rows: Integers) -> tuple[Sparse, Sparse, Floats, Floats, Floats]:
+        features, squares = task.features[rows], np.square(found.responsibilities[rows])
+        weights, counts = features.weights[:, : params.vocabulary], features.counts[:, : params.vocabulary]
+        return weights, counts, *_start_and_points(found.mixture, features), squares / squares.sum(axis=1)[:, None]
+
     found = task.warm_start(_SEARCH_SHARE)
-    schedule = Schedule.for_corpus(len(task.features), params.steps)
     random = np.random.default_rng(task.seed)
+    rows, held_out = hold_out(len(task.features), params, task.seed)
+    size = batch_size(len(rows), _LARGEST_BATCH)
+    schedule = Schedule(params.steps or _STEPS, size, _LEARNING_RATE, 1 / 3, lambda _: {"guide": _GUIDE_WEIGHT})
     # A short schedule never reaches the rest of a large corpus.
-    rows = random.permutation(len(task.features))[: max(schedule.steps * schedule.batch_size, _CALIBRATION_DOCUMENTS)]
-    features, responsibilities = task.features[rows], found.responsibilities[rows]
-    start, points = _start_and_points(found.mixture, features)
-    targets = np.square(responsibilities) / np.square(responsibilities).sum(axis=1, keepdims=True)
-    counts = _shorten_longest(features.counts[:, : params.vocabulary])
-    documents = Documents(features.weights[:, : params.vocabulary], counts, start, points, targets)
+    rows = rows[: max(schedule.steps * schedule.batch_size, _CALIBRATION_DOCUMENTS)]
+    weights, counts, start, points, targets = inputs(rows)
+    counts = _shorten_longest(counts)
+    trainer = Trainer(random, training)
 
     with seeded_device(task.seed) as device:
-        network = NvtcNetwork(documents, params.dimensions, random).to(device)
-        history = optimise(network, documents, schedule, random, training)
-        bound = perplexity(network, documents)
+        network = GuidedNvtc(counts, start, points, targets, params.dimensions, params.dropout, random).to(device)
+        trainer.optimise(network, Documents(weights, counts, start, points, targets), schedule)
+        unseen = inputs(held_out)
+        metrics = held_out_perplexity(network, Documents(*unseen), counts=unseen[1])
 
     predictor = NvtcPredictor(
         start=found.mixture,
-        word_vectors=to_numpy(network.encoder.word_vectors),
-        encoder=network.encoder.perceptron.export(),
+        word_vectors=network.words.export(),
+        encoder=network.encoder.export(),
         shortcut=to_numpy(network.shortcut()),
         classifier=network.classifier.export(),
         means=to_numpy(network.means),
     )
-    sample = slice(_CALIBRATION_DOCUMENTS)
-    sharpness = _matching_sharpness(predictor.predict(features[sample]).logits, responsibilities[sample])
-    metrics = {} if bound is None else {"perplexity": bound, "perplexity_vocabulary": counts.shape[1]}
-    topics = to_numpy(network.decoder.topics)
-    return Trained(replace(predictor, sharpness=sharpness), history, metrics, topics)
+    sample = rows[:_CALIBRATION_DOCUMENTS]
+    sharpness = _matching_sharpness(predictor.predict(task.features[sample]).logits, found.responsibilities[sample])
+    return Trained(replace(predictor, sharpness=sharpness), trainer.history, metrics, network.decoder.export())
 
 
 def _start_and_points(mixture: Mixture, features: Features) -> tuple[Floats, Floats]:
     """The warm start's cluster probabilities, and its dense vectors."""
     logits, points = mixture.score_and_embed(features.weights, features.vectors)
     return softmax(logits, axis=1).astype(np.float32), _POINT_SCALE * points
-
-
-def _perceptron(layers: list[Floats], values: Floats) -> Floats:
-    """In double precision, because BLAS rounds a row differently in batches of different sizes."""
-    values = values.astype(np.float64)
-    for depth, layer in enumerate(layers):
-        values = (np.maximum(values, 0) if depth else values) @ layer[:-1] + layer[-1]
-    return values
 
 
 def _shorten_longest(counts: Sparse) -> Sparse:
@@ -131,4 +145,5 @@ ALGORITHM = Algorithm(
     train=train,
     predictor=NvtcPredictor,
     has_dimension_topics=True,
+    other_predictors=(nvtc_paper.PaperPredictor,),
 )

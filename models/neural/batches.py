@@ -1,4 +1,4 @@
-"""Sparse documents as torch batches."""
+"""Documents as torch batches."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,31 +27,25 @@ class Bags:
         return cls(*(torch.from_numpy(part).to(device, non_blocking=True) for part in parts))
 
 
-@dataclass(frozen=True)
-class Batch:
-    weights: Bags
-    counts: Bags
-    start: Tensor
-    points: Tensor
-    targets: Tensor
-
-
-@dataclass(frozen=True)
 class Documents:
-    weights: Sparse  # (documents, terms): the encoder's sparse input
-    counts: Sparse  # (documents, decoded terms): what the decoder reconstructs
-    start: Floats  # (documents, k): the warm start's prediction
-    points: Floats  # (documents, e): the encoder's dense input
-    targets: Floats  # (documents, k): the guide's cluster probabilities
+    """The arguments of a network's `forward`, each as an array with a row for each document."""
+
+    def __init__(self, *parts: Sparse | Floats | Integers) -> None:
+        self.parts = parts
 
     def __len__(self) -> int:
-        return len(self.points)
+        return int(self.parts[0].shape[0])
 
-    def batch(self, rows: Integers, device: torch.device) -> Batch:
-        dense = (torch.from_numpy(part[rows]).to(device) for part in (self.start, self.points, self.targets))
-        return Batch(Bags.of(self.weights[rows], device), Bags.of(self.counts[rows], device), *dense)
+    def batch(self, rows: Integers | slice, device: torch.device) -> list[Bags | Tensor]:
+        return [
+            torch.from_numpy(part[rows]).to(device) if isinstance(part, np.ndarray) else Bags.of(part[rows], device)
+            for part in self.parts
+        ]
 
-    def epoch(self, batch_size: int, random: np.random.Generator, device: torch.device) -> Iterator[Batch]:
-        """The last batch is filled up from the first: batch normalisation cannot take a single document."""
-        order = np.resize(random.permutation(len(self)), (-(-len(self) // batch_size), batch_size))
+    def shuffled(self, size: int, random: np.random.Generator, device: torch.device) -> Iterator[list[Bags | Tensor]]:
+        """One epoch. The last batch is filled up from the first: batch normalisation cannot take a single document."""
+        order = np.resize(random.permutation(len(self)), (-(-len(self) // size), size))
         return (self.batch(rows, device) for rows in order)
+
+    def in_order(self, size: int, device: torch.device) -> Iterator[list[Bags | Tensor]]:
+        return (self.batch(slice(start, start + size), device) for start in range(0, len(self), size))

@@ -1,31 +1,21 @@
-"""The training loop."""
+"""The one training loop. A network's `forward` takes a batch and returns a record of loss terms (see losses.py)."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
+from models.algorithms.held_out import perplexity_metrics
+from models.arrays import Floats, Sparse
 from models.neural.batches import Documents
-from models.neural.network import NvtcNetwork
+from models.neural.layers import to_numpy
+from models.neural.schedule import Schedule
 
-_PERPLEXITY_DOCUMENTS = 500
-
-
-@dataclass(frozen=True)
-class Schedule:
-    steps: int
-    batch_size: int
-    learning_rate: float = 6e-3
-    guide_weight: float = 5
-
-    @classmethod
-    def for_corpus(cls, documents: int, steps: int) -> Self:
-        """A tiny corpus is repeated within its batch, each copy with its own noise."""
-        return cls(steps, batch_size=min(128, max(16, documents)))
+_EVALUATED_AT_ONCE = 256
+_BOUND_SAMPLES = 2
 
 
 @contextmanager
@@ -36,6 +26,8 @@ def seeded_device(seed: int) -> Iterator[torch.device]:
     torch.manual_seed(seed)
     # The matrices are so small that waking a second thread costs more than it saves.
     torch.set_num_threads(1)
+    # Adam's moments for an idle weight decay into denormal numbers, on which a CPU is many times slower.
+    torch.set_flush_denormal(True)
     torch.use_deterministic_algorithms(before or device.type == "cuda", warn_only=True)
     try:
         yield device
@@ -46,47 +38,53 @@ def seeded_device(seed: int) -> Iterator[torch.device]:
         raise
     finally:
         torch.use_deterministic_algorithms(before)
+        torch.set_flush_denormal(False)
         torch.set_num_threads(threads)
 
 
-def optimise(
-    network: NvtcNetwork,
-    documents: Documents,
-    schedule: Schedule,
-    random: np.random.Generator,
-    progress: Callable[[float], None],
-) -> list[dict[str, float]]:
-    """Trains in place. Returns each epoch's mean of each loss term."""
-    device = network.means.device
-    optimiser = torch.optim.Adam(network.parameters(), fused=True)
-    history: list[dict[str, float]] = []
-    network.train()
-    step = 0
-    while step < schedule.steps:
-        means = []
-        for batch in documents.epoch(schedule.batch_size, random, device):
-            done = step / schedule.steps
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * min(1, 3 * (1 - done))
-            loss = network(batch)
-            optimiser.zero_grad()
-            (loss.negative_bound + schedule.guide_weight * loss.guide).mean().backward()
-            optimiser.step()
-            means.append(torch.stack(list(vars(loss).values())).detach().mean(dim=1))
-            progress(done)
-            if (step := step + 1) == schedule.steps:
-                break
-        terms = dict(zip(vars(loss), torch.stack(means).mean(dim=0).tolist(), strict=True))
-        history.append({"epoch": len(history) + 1, **terms})
-    network.eval()
-    return history
+@dataclass(frozen=True)
+class Trainer:
+    random: np.random.Generator
+    progress: Callable[[float], None]
+    history: list[dict[str, float]] = field(default_factory=list)
+    """Each epoch's mean of each loss term."""
+
+    def optimise(self, network: nn.Module, documents: Documents, schedule: Schedule) -> None:
+        """Trains in place, with Adam."""
+        optimiser = torch.optim.Adam(network.parameters(), fused=True)
+        network.train()
+        shares, per_epoch = schedule.shares(), -(-len(documents) // schedule.batch_size)
+        for start in range(0, len(shares), per_epoch):
+            means, batches = [], documents.shuffled(schedule.batch_size, self.random, device_of(network))
+            for done, batch in zip(shares[start : start + per_epoch], batches, strict=False):
+                optimiser.param_groups[0]["lr"], weights = schedule.rate_at(done), schedule.term_weights(done)
+                terms = {name: values.mean() for name, values in vars(network(*batch)).items()}
+                optimiser.zero_grad()
+                torch.stack([weights.get(name, 1) * term for name, term in terms.items()]).sum().backward()
+                optimiser.step()
+                means.append(torch.stack(list(terms.values())).detach())
+                self.progress(done)
+            epoch = dict(zip(terms, torch.stack(means).mean(dim=0).tolist(), strict=True))
+            self.history.append({"epoch": len(self.history) + 1, **epoch})
+        optimiser.zero_grad()
+        network.eval()
 
 
 @torch.no_grad()
-def perplexity(network: NvtcNetwork, documents: Documents) -> float | None:
-    """exp(−Σ bound / Σ words) over the first of some shuffled documents; None where they have no decoded word."""
-    with_words = np.flatnonzero(np.diff(documents.counts.indptr))
-    if not len(with_words):
-        return None
-    rows = with_words[:_PERPLEXITY_DOCUMENTS]
-    loss = network(documents.batch(rows, network.means.device))
-    return math.exp(min(loss.negative_bound.sum().item() / documents.counts[rows].sum(), 700))
+def evaluate(network: nn.Module, documents: Documents, read: Callable[..., Tensor]) -> Floats:
+    """`read` of every batch in turn, with the network's dropout off and its batch normalisation fixed."""
+    network.eval()
+    rows = [to_numpy(read(*batch)) for batch in documents.in_order(_EVALUATED_AT_ONCE, device_of(network))]
+    return np.concatenate(rows)
+
+
+def held_out_perplexity(network: nn.Module, documents: Documents, counts: Sparse) -> dict[str, float]:
+    """From the network's variational bound on `documents`, whose words are `counts`."""
+    if not len(documents):
+        return {}
+    draws = [evaluate(network, documents, lambda *batch: network(*batch).bound) for _ in range(_BOUND_SAMPLES)]
+    return perplexity_metrics(np.mean(draws, axis=0), counts)
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device

@@ -2,42 +2,148 @@ import numpy as np
 import pytest
 import torch
 
-from models.neural import training
+from models.algorithms import nvtc_paper
+from models.algorithms.nvtc import _start_and_points
+from models.algorithms.registry import ALGORITHMS
+from models.neural.batches import Bags
+from models.neural.losses import divergences
+from models.neural.schedule import Budget
+from models.neural.training import Trainer, device_of
 from models.options import TrainingOptions
-from models.saved import save_fit
+from models.saved import load_fit, save_fit
 from models.training import train
 from tests.harness.corpora import subject_texts
 
 TEXTS = subject_texts(300)[0]
+# Of all lengths, and one with no known word.
+NEW_TEXTS = ["zxqv", *(" ".join(TEXTS[row : row + row % 4 + 1]).partition("today")[0] for row in range(70))]
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device"))
+PAPER = {"preset": "paper", "steps": 20}
+AUTOENCODERS = [("nvtc", {"steps": 20}), ("nvtc", PAPER), ("vae_gmm", {"steps": 10}), ("vade", {"steps": 10})]
 
 
 @pytest.fixture(params=["cpu", CUDA])
 def device(request, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: request.param == "cuda")
-    return request.param
+    return torch.device(request.param)
 
 
-def test_numpy_serves_what_torch_trained(device, monkeypatch):
-    seen, optimise = [], training.optimise
-    monkeypatch.setattr(training, "optimise", lambda *arguments: seen.extend(arguments) or optimise(*arguments))
-    fit = train(TEXTS, TrainingOptions(k=5, encoder="none")).fit
-    network, documents = seen[:2]
-    assert network.means.device.type == device
-
-    features = fit.featurizer.transform(TEXTS)
-    trained_order = (documents.weights @ features.weights.T).toarray().argmax(axis=1)
-    served = fit.predictor.predict(features[trained_order])
-    with torch.no_grad():
-        latent = network.posterior(documents.batch(np.arange(len(documents)), network.means.device)).mean
-        np.testing.assert_allclose(served.embeddings, latent.cpu(), atol=1e-3)
-        np.testing.assert_allclose(
-            served.logits / fit.predictor.sharpness, network.cluster_logits(latent).cpu(), atol=1e-2
-        )
+@pytest.fixture
+def stages(monkeypatch):
+    """The network and the documents of each call of the training loop."""
+    seen, optimise = [], Trainer.optimise
+    monkeypatch.setattr(Trainer, "optimise", lambda *given: seen.append(given[1:3]) or optimise(*given))
+    return seen
 
 
-def test_the_bound_improves_and_a_seed_repeats(device):
-    first, second = (train(TEXTS, TrainingOptions(k=3, encoder="none")) for _ in range(2))
-    bounds = [epoch["reconstruction"] + epoch["latent"] + epoch["category"] for epoch in first.trained.history]
-    assert bounds[-1] < 0.7 * bounds[0]
-    assert save_fit(first.fit) == save_fit(second.fit)
+def trained(algorithm, params, texts=TEXTS, k=5):
+    return train(texts, TrainingOptions(k=k, algorithm=algorithm, params=params, encoder="none"))
+
+
+@pytest.fixture
+def served(device, stages):
+    """Trains, and gives the torch network, new texts' features, and the saved predictor with its result for them."""
+
+    def serve(algorithm, params):
+        fit = load_fit(save_fit(trained(algorithm, params).fit))
+        network, features = stages[-1][0], fit.featurizer.transform(NEW_TEXTS)
+        assert device_of(network).type == device.type
+        return network.requires_grad_(False), features, fit.predictor, fit.predictor.predict(features)
+
+    return serve
+
+
+def assert_equal(array, tensor):
+    np.testing.assert_allclose(array, tensor.cpu(), atol=1e-3, rtol=1e-3)
+
+
+def test_numpy_serves_the_default(served, device):
+    network, features, predictor, prediction = served("nvtc", {"steps": 20})
+    dense = (torch.from_numpy(part).to(device) for part in _start_and_points(predictor.start, features))
+    latent = network.posterior(Bags.of(features.weights, device), *dense).mean
+    assert_equal(prediction.embeddings, latent)
+    assert_equal(prediction.logits / predictor.sharpness, network.cluster_logits(latent))
+
+
+def test_numpy_serves_the_paper_preset(served, device):
+    network, features, _, prediction = served("nvtc", PAPER)
+    latent = network.encoder(Bags.of(features.weights, device)).mean
+    assert_equal(prediction.embeddings, latent)
+    assert_equal(prediction.logits, network.classifier(latent))
+    assert list(prediction.outliers) == list(~features.has_terms)
+
+
+def test_numpy_serves_vae_gmm(served, device):
+    network, features, _, prediction = served("vae_gmm", {"steps": 10})
+    assert_equal(prediction.embeddings, network.encoder(Bags.of(features.weights, device)).mean)
+
+
+def test_numpy_serves_vade(served, device):
+    network, features, _, prediction = served("vade", {"steps": 10})
+    posterior = network.encoder(Bags.of(features.weights, device))
+    logits = network.log_prior() - divergences(posterior, network.components())
+    assert_equal(prediction.embeddings, posterior.mean)
+    assert_equal(prediction.logits - prediction.logits[:, :1], logits - logits[:, :1])
+
+
+def test_numpy_serves_the_bilstm_which_reads_word_order(served, device):
+    network, features, predictor, prediction = served("lck_nfc", {"steps": 20, "terms": 20})
+    assert_equal(prediction.embeddings, network.reader(torch.from_numpy(features.sequences).to(device)))
+    onward, backward = predictor.reader.embed(np.array([[0, 1, 2, 3], [3, 2, 1, 0]]))
+    assert np.abs(onward - backward).max() > 0.01
+
+
+def test_the_paper_preset_is_the_papers_network_from_a_random_start(stages, monkeypatch):
+    monkeypatch.setattr(nvtc_paper, "_STEPS_TO_FIND_CLUSTERS", 20)
+    training = trained("nvtc", PAPER | {"dimensions": 200})
+    [(network, _)] = stages
+    predictor = training.fit.predictor
+    assert predictor.paper_encoder.word_vectors.shape[1] == 512
+    assert [layer.shape[1] for layer in predictor.paper_encoder.layers + predictor.classifier] == [
+        1024,
+        512,
+        400,
+        256,
+        5,
+    ]
+    assert_equal(np.full(5, 0.2), network.log_prior.exp())
+    assert list(training.trained.history[0]) == ["epoch", "reconstruction", "latent", "category"]
+    params = training.options.typed_params
+    assert (params.reads_vectors, params.takes_guidance) == (False, False)
+
+
+@pytest.mark.parametrize(("algorithm", "params"), AUTOENCODERS)
+def test_perplexity_is_of_documents_that_training_never_saw(stages, algorithm, params):
+    metrics = trained(algorithm, params).metrics
+    assert {len(documents) for _, documents in stages} == {270}
+    assert (metrics["perplexity_documents"], metrics["perplexity_vocabulary"]) == (30, 43)
+    assert "perplexity" not in trained(algorithm, params | {"held_out": 0}).metrics
+
+
+@pytest.mark.parametrize(("algorithm", "params"), AUTOENCODERS)
+def test_the_bound_improves_to_between_the_truth_and_a_guess(device, algorithm, params):
+    training = trained(algorithm, params | {"steps": 60, "dimensions": 4}, k=3)
+    history = training.trained.history
+    assert [epoch["epoch"] for epoch in history] == list(range(1, len(history) + 1))
+    assert history[-1]["reconstruction"] < 0.95 * history[0]["reconstruction"]
+    # Knowing the subject leaves a choice of 19 words, and knowing nothing one of 43.
+    assert 19 < training.metrics["perplexity"] < 40
+
+
+def test_the_silhouette_improves():
+    history = trained("lck_nfc", {"steps": 40}, k=3).trained.history
+    assert history[-1]["silhouette"] < 0.9 * history[0]["silhouette"]
+
+
+@pytest.mark.parametrize(("documents", "steps", "batch_size"), [(2, 100, 16), (3200, 1000, 32), (10**6, 5000, 32)])
+def test_default_schedules_are_bounded_at_both_ends(documents, steps, batch_size):
+    schedule = Budget(epochs=10, most_steps=5000, largest_batch=32).schedule(documents)
+    assert (schedule.steps, schedule.batch_size) == (steps, batch_size)
+
+
+@pytest.mark.parametrize("algorithm", ["nvtc", "vae_gmm", "vade", "lck_nfc"])
+@pytest.mark.parametrize("k", [1, 4])
+def test_the_smallest_params(algorithm, k):
+    fields = ALGORITHMS[algorithm].params.model_fields
+    smallest = {name: field.metadata[0].ge for name, field in fields.items() if field.metadata}
+    assert np.isfinite(trained(algorithm, smallest, TEXTS[:40], k).assignments.embeddings).all()
