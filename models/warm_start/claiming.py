@@ -12,25 +12,26 @@ from scipy.special import rel_entr
 
 from models.arrays import Floats, Integers, Mask, unit_rows
 from models.warm_start.continuing import one_hot
-from models.warm_start.merging import merge
+from models.warm_start.merging import merge, scatter
 from models.warm_start.pointing import Pointers
-from models.warm_start.seeding import spherical_k_means
 from models.warm_start.sweeps import Evidence, refine
 
 _FINEST_K, _MOST_SURPLUS, _FEWEST_PER_CLUSTER = 64, 200, 5
 _MERGED_PER_SCALE = 0.25
-_SEEDS_PER_CATEGORY = 50
+_SEEDS = 50
 _MOST_PIECES = 6
-# Against the log of what a choice tells of a single vote. More votes need less of this advice.
-_COST_OF_PIECES, _COST_OF_ODD_SIZE, _WORTH_OF_GIVEN = 1.5, 0.35, 0.5
+_FEWEST_IN_POCKET, _VOTES_IN_POCKET, _LARGER = 5, 0.65, 3
+_FRINGE = 0.25
+# A category is likeliest to be one piece, about the size of a given cluster. More votes need less of this advice.
+_COST_OF_PIECES, _COST_OF_LARGENESS, _COST_OF_SMALLNESS, _WORTH_OF_GIVEN = 1.1, 0.6, 0.15, 0.3
 
 
 def claim(evidence: Evidence, given: Integers, categories: list[Pointers], rng: np.random.Generator) -> Integers:
     """For each document its category, or -1. `given` (n,) are the clusters that there would be without categories."""
     given = np.unique(given, return_inverse=True)[1]
-    scales = [given, *_scales(evidence, int(given.max()) + 1, categories, rng)]
-    extents = [_extent(scales, pointers.votes) for pointers in categories]
-    claims = np.array([extent & each.vouch_for(extent) for extent, each in zip(extents, categories, strict=True)])
+    scales = [given, *_scales(evidence, int(given.max()) + 1, rng)]
+    pockets = zip(categories, _pockets(evidence, scales[min(1, len(scales) - 1)], categories), strict=True)
+    claims = np.array([_documents_of(each, scales, pocket, evidence.points) for each, pocket in pockets])
     centres = unit_rows(np.array([pointers.votes @ evidence.points for pointers in categories], np.float32))
     # A document that several claim goes to the nearest, and an example to the category that gave it.
     is_example = np.array([pointers.is_example for pointers in categories])
@@ -38,14 +39,40 @@ def claim(evidence: Evidence, given: Integers, categories: list[Pointers], rng: 
     return np.where(strengths.any(axis=0), strengths.argmax(axis=0), -1)
 
 
-def _scales(evidence: Evidence, k: int, categories: list[Pointers], rng: np.random.Generator) -> Iterator[Integers]:
-    """Ever coarser labels (n,). Each category starts a cluster, since k-means would overlook a small subject."""
+def _documents_of(pointers: Pointers, scales: list[Integers], pocket: Mask, points: Floats) -> Mask:
+    """The best clusters of some scale or, for a subject too small to have any, its pocket."""
+    extent = _extent(scales, pointers.votes)
+    extent &= pointers.vouch_for(extent)
+    is_small = _FEWEST_IN_POCKET <= pocket.sum() <= max(_SEEDS, len(pocket) / _FINEST_K)
+    holds_votes = pointers.votes[pocket].sum() >= _VOTES_IN_POCKET * pointers.votes.sum()
+    if is_small and holds_votes and pointers.vouch_for(pocket):
+        return extent if extent.any() and not _stands_out(pocket, extent, points) else pocket
+    return extent
+
+
+def _stands_out(pocket: Mask, extent: Mask, points: Floats) -> bool:
+    """A broad subject's name marks only a few of its documents too, but those are like the others."""
+    if extent.sum() < _LARGER * pocket.sum():
+        return False
+    others = points[extent & ~pocket]
+    centre = others.mean(axis=0)
+    return bool(np.median(points[pocket] @ centre) < np.quantile(others @ centre, _FRINGE))
+
+
+def _pockets(evidence: Evidence, finest: Integers, categories: list[Pointers]) -> list[Mask]:
+    """The clusters that grow from the categories' most voted documents, among the finest clusters."""
+    labels = finest + len(categories)
+    for number, pointers in enumerate(categories):
+        seeds = np.argsort(-pointers.votes, kind="stable")[:_SEEDS]
+        labels[seeds[pointers.votes[seeds] > 0]] = number
+    labels = np.unique(labels)[refine(evidence, one_hot(labels), 0, 3).responsibilities.argmax(axis=1)]
+    return [labels == number for number in range(len(categories))]
+
+
+def _scales(evidence: Evidence, k: int, rng: np.random.Generator) -> Iterator[Integers]:
+    """Ever coarser labels (n,). The cues have no part in them, or a cluster of just their documents would win."""
     finest = min(max(_FINEST_K, k + min(k, _MOST_SURPLUS)), max(2, len(evidence.points) // _FEWEST_PER_CLUSTER))
-    labels = spherical_k_means(evidence.points, finest, rng)
-    for pointers in categories:
-        seeds = np.argsort(-pointers.votes, kind="stable")[:_SEEDS_PER_CATEGORY]
-        labels[seeds[pointers.votes[seeds] > 0]] = labels.max() + 1
-    clustering = refine(evidence, one_hot(labels), 0, 3)
+    clustering = scatter(evidence, evidence.points, finest, 0, rng)
     while clustering.k > 1:
         yield clustering.responsibilities.argmax(axis=1)
         clustering = merge(evidence, clustering, math.ceil(_MERGED_PER_SCALE * clustering.k))
@@ -65,9 +92,9 @@ def _extent(scales: list[Integers], votes: Floats) -> Mask:
         densest = np.argsort(-held / (sizes + 1e-3), kind="stable")[:_MOST_PIECES]
         held, sizes = (shares[densest].cumsum().clip(1e-6, 1 - 1e-6) for shares in (held, sizes))
         told = (rel_entr(held, sizes) + rel_entr(1 - held, 1 - sizes)) * (held > sizes)
-        advice = -_COST_OF_PIECES * np.log(1 + np.arange(len(densest))) - _COST_OF_ODD_SIZE * np.abs(
-            np.log(sizes * given_k)
-        )
+        oddness = np.log(sizes * given_k)
+        advice = -np.maximum(_COST_OF_LARGENESS * oddness, -_COST_OF_SMALLNESS * oddness)
+        advice -= _COST_OF_PIECES * np.log(1 + np.arange(len(densest)))
         advice[0] += _WORTH_OF_GIVEN * (labels is scales[0])
         scores = np.log(told + 1e-9) + advice / math.sqrt(total)
         if scores.max() > best:

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from models.arrays import Floats, Integers, Sparse
+from models.arrays import Floats, Integers, Mask, Sparse, membership
 from models.guidance import Earlier, Guide
 from models.novelty import new_subjects
 from models.warm_start.claiming import claim
-from models.warm_start.continuing import one_hot, resize, settle, without_remnants
+from models.warm_start.continuing import HOLD, one_hot, resize, settle, without_remnants
 from models.warm_start.pointing import Pointers, likeliest_rows
 from models.warm_start.sweeps import Clustering, Evidence
 
@@ -26,11 +26,11 @@ _TAKEN_OVER = 0.7
 class Start:
     labels: Integers
     """(n,) each document's first cluster, or -1."""
-    homes: Integers
-    """(n,) the same for the documents that are held there, and -1 for the others."""
+    is_held: Mask
+    """(n,) false where that is only a prediction."""
 
     def __getitem__(self, rows: Integers) -> Self:
-        return replace(self, labels=self.labels[rows], homes=self.homes[rows])
+        return replace(self, labels=self.labels[rows], is_held=self.is_held[rows])
 
 
 def start_from(earlier: Earlier | None, weights: Sparse, rng: np.random.Generator) -> Start | None:
@@ -46,7 +46,7 @@ def start_from(earlier: Earlier | None, weights: Sparse, rng: np.random.Generato
     for subject in new_subjects(weights[rows], earlier.is_added[rows]):
         if len(subject) >= smallest:
             labels[rows[subject]], is_held[rows[subject]] = labels.max() + 1, True
-    return Start(labels, np.where(is_held, labels, -1))
+    return Start(labels, is_held)
 
 
 def rows_to_sample(weights: Sparse, vectors: Floats | None, guide: Guide, start: Start | None) -> Integers:
@@ -69,29 +69,39 @@ def follow(
     is_claimed = np.isin(claimed, matched)
     taken = np.bincount(labels + 1, is_claimed) / np.maximum(np.bincount(labels + 1), 1)
     labels = np.where(is_claimed | (taken[labels + 1] > _TAKEN_OVER), -1, labels)
-    homes = np.where(labels < 0, -1, start.homes)
+    holds = HOLD * start.is_held
 
     rest = np.flatnonzero(~is_claimed)
-    free = _free_clusters(evidence[rest], Start(labels, homes)[rest], k and k - len(matched), rng)
+    free = _free_clusters(evidence[rest], labels[rest], holds[rest], k and k - len(matched), rng)
     responsibilities = np.zeros((len(labels), len(matched) + free.shape[1]), np.float32)
     responsibilities[:, : len(matched)] = claimed[:, None] == matched
     responsibilities[rest, len(matched) :] = free
-    return settle(evidence, responsibilities, np.where(is_claimed, homes.max() + 1 + claimed, homes)), matched.tolist()
+    return settle(evidence, responsibilities, np.where(is_claimed, HOLD, holds), len(matched)), matched.tolist()
 
 
 def extend(evidence: Evidence, predicted: Floats, start: Start | None, categories: int) -> Clustering:
     """Settles all documents, from what the sample's clusters predict of them. The first clusters are categories."""
     labels = predicted.argmax(axis=1)
-    homes = labels if start is None else np.where(labels < categories, start.homes.max() + 1 + labels, start.homes)
-    return settle(evidence, predicted, homes)
+    if start is not None:
+        overlap = membership(start.labels + 1) @ predicted
+        # A cluster stems from a group if either holds most of the other.
+        is_heir = 2 * overlap > np.minimum(overlap.sum(axis=1, keepdims=True), overlap.sum(axis=0))
+        is_heir[0] = False
+        among_heirs = (predicted + 1e-9) * is_heir[start.labels + 1]
+        stays = start.is_held & (labels >= categories) & among_heirs.any(axis=1)
+        labels = np.where(stays, among_heirs.argmax(axis=1), labels)
+    holds = np.full(len(labels), HOLD) if start is None else HOLD * (start.is_held | (labels < categories))
+    return settle(evidence, np.eye(predicted.shape[1], dtype=np.float32)[labels], holds, categories)
 
 
-def _free_clusters(evidence: Evidence, start: Start, k: int | None, rng: np.random.Generator) -> Floats:
+def _free_clusters(
+    evidence: Evidence, labels: Integers, holds: Floats, k: int | None, rng: np.random.Generator
+) -> Floats:
     """Responsibilities (n, k) of the documents that no category claims."""
-    if k == 0 or not len(start.labels):
-        return np.zeros((len(start.labels), 0), np.float32)
-    first = one_hot(start.labels)
+    if k == 0 or not len(labels):
+        return np.zeros((len(labels), 0), np.float32)
+    first = one_hot(labels)
     if k is None or k == first.shape[1]:
         return first
     first = first if first.size else np.ones((len(first), 1), np.float32)
-    return resize(evidence, settle(evidence, first, start.homes), start.homes, k, rng).responsibilities
+    return resize(evidence, settle(evidence, first, holds), holds, k, rng).responsibilities

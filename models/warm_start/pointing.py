@@ -10,9 +10,9 @@ from models.guidance import Cues
 
 _NEIGHBOURS, _KEYWORD_NEIGHBOURS = 10, 30
 _WORDS_BESIDE_VECTORS = 0.3
-_CLOSE_VECTORS, _SAME_TEXT = 0.4, 0.999
+_CLOSE_VECTORS, _SAME_TEXT = 0.35, 0.999
 _BLOCK_EXAMPLES = 64
-_FEWEST_CLOSE, _FEWEST_HOLDERS, _MANY_HOLDERS = 3, 2, 30
+_FEWEST_HOLDERS, _MANY_HOLDERS = 2, 30
 _LEAST_HOLDING, _MOST_VOTES = 0.075, 0.6
 
 
@@ -33,18 +33,20 @@ class Pointers:
         """Whether the cues mean these documents. Any word turns up somewhere, and any text has nearest neighbours."""
         holders, close = (np.count_nonzero(flags & extent) for flags in (self.has_keyword, self.is_close))
         is_agreed = self.votes[extent].sum() >= _MOST_VOTES * self.votes.sum()
-        is_marked = holders >= max(_FEWEST_HOLDERS, _LEAST_HOLDING * extent.sum())
+        is_common = holders >= max(_FEWEST_HOLDERS, _LEAST_HOLDING * extent.sum())
         return bool(
             self.is_example.any()
-            or close >= _FEWEST_CLOSE
-            or (is_marked and (is_agreed or holders >= _MANY_HOLDERS))
+            or close >= np.clip(len(extent) // 100, _FEWEST_HOLDERS, _NEIGHBOURS)
+            or (is_common and (is_agreed or holders >= _MANY_HOLDERS))
             or (self.shares_words.any() and is_agreed)
         )
 
 
 def point(weights: Sparse, vectors: Floats | None, categories: list[Cues]) -> list[Pointers]:
     """For each category, among documents with weights (n, V) and vectors (n, e)."""
-    postings = weights.T.tocsr() if categories else None
+    if not categories:
+        return []
+    postings = weights.T.tocsr()
     return [_pointers(postings, vectors, cues) for cues in categories]
 
 
@@ -69,12 +71,14 @@ def _pointers(postings: Sparse, vectors: Floats | None, cues: Cues) -> Pointers:
     for by_words, by_vector in _example_cosines(postings, vectors, cues):
         if by_vector.any():
             is_example |= by_vector > _SAME_TEXT
-            is_close |= (close := by_vector > _CLOSE_VECTORS)
-            votes += _nearest((by_vector + _WORDS_BESIDE_VECTORS * by_words) * close, _NEIGHBOURS)
+            close = by_vector > _CLOSE_VECTORS
+            is_close |= close
+            vote = _nearest((by_vector + _WORDS_BESIDE_VECTORS * by_words) * close, _NEIGHBOURS)
         else:
             is_example |= by_words > _SAME_TEXT
-            shares_words |= (vote := _nearest(by_words, _NEIGHBOURS)) > 0
-            votes += vote
+            vote = _nearest(by_words, _NEIGHBOURS)
+            shares_words |= vote > 0
+        votes += vote
     return Pointers(votes, has_keyword, shares_words, is_close, is_example)
 
 

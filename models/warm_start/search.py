@@ -78,7 +78,7 @@ def warm_start(
 
     if start is None:
         labels = first_complete(projection, plain, free, free_k, rng)[1].argmax(axis=1)
-        sampled = Start(labels, labels)
+        sampled = Start(labels, np.ones(len(labels), bool))
     else:
         sampled = start if rows is None else start[rows]
     found, categories = follow(smoothed, sampled, point(*sample, guide.categories), k, rng)
