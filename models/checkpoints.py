@@ -9,12 +9,6 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import count
 from time import monotonic
-from typing import Any, TypeAlias
-
-import safetensors.numpy
-from numpy.typing import NDArray
-
-State: TypeAlias = dict[str, NDArray[Any]]
 
 
 @dataclass
@@ -44,22 +38,24 @@ def kept_on(shelf: Shelf) -> Iterator[None]:
 class Checkpoint:
     """Of one step."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: str) -> None:
         self._shelf = _shelf.get()
-        self._name = str(next(self._shelf.numbers)) if self._shelf else ""
+        self._name = f"{kind}.{next(self._shelf.numbers)}" if self._shelf else ""
         self._is_long = False
 
-    def restore(self, part: int = 0) -> State | None:
-        saved = self._shelf and self._shelf.load(f"{self._name}.{part}")
-        return safetensors.numpy.load(saved) if saved else None
+    def restore(self, part: int = 0) -> bytes:
+        """Empty if there is none."""
+        saved = self._shelf.load(f"{self._name}.{part}") if self._shelf else b""
+        self._is_long |= bool(saved)
+        return saved
 
     def is_due(self, is_last: bool = False) -> bool:
         """A step that was ever saved is saved at its end too, so that it is not finished again."""
         has_waited = self._shelf is not None and monotonic() - self._shelf.last_saved >= self._shelf.seconds
         return has_waited or (is_last and self._is_long)
 
-    def save(self, state: State, part: int = 0) -> None:
+    def save(self, state: bytes, part: int = 0) -> None:
         """Replaces what was saved as that part."""
         assert self._shelf
-        self._shelf.save(f"{self._name}.{part}", safetensors.numpy.save(state))
+        self._shelf.save(f"{self._name}.{part}", state)
         self._shelf.last_saved, self._is_long = monotonic(), True

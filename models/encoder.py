@@ -10,10 +10,12 @@ from pathlib import Path
 import joblib
 import numpy as np
 import onnxruntime
+import safetensors.numpy
 from huggingface_hub import HfApi, snapshot_download
 from tokenizers import Tokenizer
 
 from models.arrays import Floats, Integers
+from models.checkpoints import Checkpoint
 from models.errors import ModelError
 
 MOST_TOKENS = 128
@@ -36,14 +38,25 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], progress: Callable[[float], None] = lambda _: None) -> Floats:
         """(texts, dimensions). A text's vector does not depend on the other texts."""
-        vectors = []
-        for start in range(0, len(texts), _TEXTS_PER_ROUND):
-            openings = [text[: 16 * MOST_TOKENS] for text in texts[start : start + _TEXTS_PER_ROUND]]
-            tokens = [np.array(encoding.ids) for encoding in self._tokenizer.encode_batch_fast(openings)]
-            states = self._network.token_states(tokens)
-            vectors.append([state[0] if self._first_token_only else state.mean(axis=0) for state in states])
-            progress((start + len(tokens)) / len(texts))
-        return np.vstack(vectors, dtype=np.float32)
+        checkpoint = Checkpoint("encode")
+        rounds: list[Floats] = []
+        while saved := checkpoint.restore(part=len(rounds)):
+            rounds += list(safetensors.numpy.load(saved)["rounds"])
+        saved_rounds = len(rounds)
+        for start in range(len(rounds) * _TEXTS_PER_ROUND, len(texts), _TEXTS_PER_ROUND):
+            # Each part holds the whole rounds since the one before.
+            if len(rounds) > saved_rounds and checkpoint.is_due():
+                checkpoint.save(safetensors.numpy.save({"rounds": np.stack(rounds[saved_rounds:])}), part=saved_rounds)
+                saved_rounds = len(rounds)
+            rounds.append(self._round(texts[start : start + _TEXTS_PER_ROUND]))
+            progress((start + len(rounds[-1])) / len(texts))
+        return np.vstack(rounds)
+
+    def _round(self, texts: Sequence[str]) -> Floats:
+        openings = [text[: 16 * MOST_TOKENS] for text in texts]
+        tokens = [np.array(encoding.ids) for encoding in self._tokenizer.encode_batch_fast(openings)]
+        states = self._network.token_states(tokens)
+        return np.array([state[0] if self._first_token_only else state.mean(axis=0) for state in states], np.float32)
 
 
 @lru_cache(maxsize=3)

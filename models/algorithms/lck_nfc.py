@@ -104,4 +104,5 @@ ALGORITHM = Algorithm(
     params=LckNfcParams,
     train=train,
     predictor=LckNfcPredictor,
+    uses_gpu=True,
 )

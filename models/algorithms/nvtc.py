@@ -146,4 +146,5 @@ ALGORITHM = Algorithm(
     predictor=NvtcPredictor,
     has_dimension_topics=True,
     other_predictors=(nvtc_paper.PaperPredictor,),
+    uses_gpu=True,
 )

@@ -57,4 +57,5 @@ ALGORITHM = Algorithm(
     train=train,
     predictor=VadePredictor,
     has_dimension_topics=True,
+    uses_gpu=True,
 )

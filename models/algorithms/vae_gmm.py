@@ -44,4 +44,5 @@ ALGORITHM = Algorithm(
     train=train,
     predictor=VaeGmmPredictor,
     has_dimension_topics=True,
+    uses_gpu=True,
 )

@@ -10,9 +10,11 @@ from torch import Tensor, nn
 
 from models.algorithms.held_out import perplexity_metrics
 from models.arrays import Floats, Sparse
+from models.checkpoints import Checkpoint
 from models.neural.batches import Documents
 from models.neural.layers import to_numpy
 from models.neural.schedule import Schedule
+from models.neural.state import TrainingState
 
 _EVALUATED_AT_ONCE = 256
 _BOUND_SAMPLES = 2
@@ -54,7 +56,8 @@ class Trainer:
         optimiser = torch.optim.Adam(network.parameters(), fused=True)
         network.train()
         shares, per_epoch = schedule.shares(), -(-len(documents) // schedule.batch_size)
-        for start in range(0, len(shares), per_epoch):
+        checkpoint, state = Checkpoint("optimise"), TrainingState(network, optimiser, self.random, self.history)
+        for start in range(state.restore(checkpoint.restore()), len(shares), per_epoch):
             means, batches = [], documents.shuffled(schedule.batch_size, self.random, device_of(network))
             for done, batch in zip(shares[start : start + per_epoch], batches, strict=False):
                 optimiser.param_groups[0]["lr"], weights = schedule.rate_at(done), schedule.term_weights(done)
@@ -66,6 +69,8 @@ class Trainer:
                 self.progress(done)
             epoch = dict(zip(terms, torch.stack(means).mean(dim=0).tolist(), strict=True))
             self.history.append({"epoch": len(self.history) + 1, **epoch})
+            if checkpoint.is_due(is_last=start + per_epoch >= len(shares)):
+                checkpoint.save(state.saved(steps=start + per_epoch))
         optimiser.zero_grad()
         network.eval()
 

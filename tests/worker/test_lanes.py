@@ -32,3 +32,17 @@ def test_a_job_waits_for_a_worker_of_its_queue_and_health_says_so(postgres, star
         service.start()
         wait_for(lambda: service.get("/health")["workers"] == {"cpu": 0, "gpu": 1}, "the worker")
         service.succeeded(neural)
+
+
+def test_a_stopped_job_goes_on_from_its_checkpoint(tmp_path):
+    with Service(tmp_path, checkpoint_seconds=0.2) as service:
+        options = {"k": 3, "encoder": "none", "params": {"steps": 1500}}
+        job = service.submit(subject_documents(30), **options)
+        service.job_when(job, lambda job: job["progress"]["fraction"] > 0.78)
+        service.stop()
+        service.start()
+        resumed = service.job_when(job, lambda job: job["progress"]["stage"] == "train" or job["finished_at"])
+        assert resumed["progress"]["fraction"] > 0.7
+        done = service.succeeded(job)
+        assert (done["attempt"], done["failures"]) == (2, 0)
+        assert len(service.get(f"/models/{done['model_id']}")["history"]) == 1500

@@ -59,7 +59,8 @@ def mutated_within(archive, draw):
 @pytest.mark.parametrize("name", FILES)
 def test_a_damaged_file_is_read_or_refused(name):
     outcomes = set()
-    for seed in range(ROUNDS):
+    # Each workbook and Parquet file starts a process.
+    for seed in range(ROUNDS // 10 if name.endswith(("xlsx", "parquet")) else ROUNDS):
         draw = random.Random(seed)
         content = (mutated_within if name.endswith(("xlsx", "zip")) and seed % 4 else mutated)(FILES[name], draw)
         try:
