@@ -1,7 +1,6 @@
 """What steers the search for clusters: the corpus's earlier clusters, and the user's own categories."""
 
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, field
 
 from models.arrays import Floats, Integers, Mask, Sparse
 
@@ -16,6 +15,8 @@ class Hints:
     """The texts that model was not trained on. Their `earlier` is only its prediction."""
     category_rows: list[list[int]] = field(default_factory=list)
     """For each of the options' categories, the rows of its `document_ids`."""
+    category_groups: list[int] = field(default_factory=list)
+    """For each category, the group in `earlier` that already stands for it, or -1 if it is new or has been changed."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,7 @@ class Earlier:
 
     groups: Integers
     is_added: Mask
-
-    def __getitem__(self, rows: Integers) -> Self:
-        return replace(self, groups=self.groups[rows], is_added=self.is_added[rows])
+    category_groups: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

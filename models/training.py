@@ -111,8 +111,8 @@ def train(
 def _earlier(hints: Hints, rows: Integers) -> Earlier | None:
     if hints.earlier is None:
         return None
-    groups = hints.earlier[rows]
-    return Earlier(groups, np.zeros(len(rows), bool) if hints.is_added is None else hints.is_added[rows])
+    is_added = np.zeros(len(rows), bool) if hints.is_added is None else hints.is_added[rows]
+    return Earlier(hints.earlier[rows], is_added, hints.category_groups)
 
 
 def _with_categories(

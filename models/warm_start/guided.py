@@ -1,6 +1,6 @@
 """The search under guidance: from earlier clusters, or with the user's categories set into freely found ones."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -28,6 +28,8 @@ class Start:
     """(n,) each document's first cluster, or -1."""
     is_held: Mask
     """(n,) false where that is only a prediction."""
+    category_labels: dict[int, int] = field(default_factory=dict)
+    """For the categories that have a cluster already."""
 
     def __getitem__(self, rows: Integers) -> Self:
         return replace(self, labels=self.labels[rows], is_held=self.is_held[rows])
@@ -37,7 +39,13 @@ def start_from(earlier: Earlier | None, weights: Sparse, rng: np.random.Generato
     """The earlier groups, and one more for each new subject among the added documents."""
     if earlier is None or np.mean((earlier.groups >= 0) & ~earlier.is_added) < _LEAST_KNOWN_SHARE:
         return None
-    labels = np.unique(np.append(earlier.groups, -1), return_inverse=True)[1][:-1] - 1
+    groups = np.unique(earlier.groups[earlier.groups >= 0])
+    labels = np.where(earlier.groups < 0, -1, np.searchsorted(groups, earlier.groups))
+    of_category = {
+        number: int(np.searchsorted(groups, group))
+        for number, group in enumerate(earlier.category_groups)
+        if group in groups
+    }
     is_held = ~earlier.is_added
     order = rng.permutation(len(labels))
     added, known = (order[is_held[order] == flag][:_MOST_COMPARED] for flag in (False, True))
@@ -46,7 +54,7 @@ def start_from(earlier: Earlier | None, weights: Sparse, rng: np.random.Generato
     for subject in new_subjects(weights[rows], earlier.is_added[rows]):
         if len(subject) >= smallest:
             labels[rows[subject]], is_held[rows[subject]] = labels.max() + 1, True
-    return Start(labels, is_held)
+    return Start(labels, is_held, of_category)
 
 
 def rows_to_sample(weights: Sparse, vectors: Floats | None, guide: Guide, start: Start | None) -> Integers:
@@ -64,19 +72,23 @@ def follow(
 ) -> tuple[Clustering, list[int]]:
     """The clustering, and the categories that its first clusters stand for. With k None the start decides k."""
     labels = start.labels if k else without_remnants(evidence, start.labels)
-    claimed = claim(evidence, labels, categories, rng) if categories else np.full(len(labels), -1)
+    claimed, holds = np.full(len(labels), -1), HOLD * start.is_held
+    for number, label in start.category_labels.items():
+        claimed[labels == label] = number
+    if len(unplaced := np.setdiff1d(np.arange(len(categories)), claimed)):
+        found = claim(evidence, labels, [categories[number] for number in unplaced], rng)
+        claimed[found >= 0], holds[found >= 0] = unplaced[found[found >= 0]], HOLD
     matched = np.unique(claimed[claimed >= 0])[:k]
     is_claimed = np.isin(claimed, matched)
     taken = np.bincount(labels + 1, is_claimed) / np.maximum(np.bincount(labels + 1), 1)
     labels = np.where(is_claimed | (taken[labels + 1] > _TAKEN_OVER), -1, labels)
-    holds = HOLD * start.is_held
 
     rest = np.flatnonzero(~is_claimed)
     free = _free_clusters(evidence[rest], labels[rest], holds[rest], k and k - len(matched), rng)
     responsibilities = np.zeros((len(labels), len(matched) + free.shape[1]), np.float32)
     responsibilities[:, : len(matched)] = claimed[:, None] == matched
     responsibilities[rest, len(matched) :] = free
-    return settle(evidence, responsibilities, np.where(is_claimed, HOLD, holds), len(matched)), matched.tolist()
+    return settle(evidence, responsibilities, holds, len(matched)), matched.tolist()
 
 
 def extend(evidence: Evidence, predicted: Floats, start: Start | None, categories: int) -> Clustering:
@@ -85,10 +97,12 @@ def extend(evidence: Evidence, predicted: Floats, start: Start | None, categorie
     if start is not None:
         overlap = membership(start.labels + 1) @ predicted
         # A cluster stems from a group if either holds most of the other.
-        is_heir = 2 * overlap > np.minimum(overlap.sum(axis=1, keepdims=True), overlap.sum(axis=0))
+        holds_group = 2 * overlap > overlap.sum(axis=1, keepdims=True)
+        is_heir = holds_group | (2 * overlap > overlap.sum(axis=0))
         is_heir[0] = False
         among_heirs = (predicted + 1e-9) * is_heir[start.labels + 1]
-        stays = start.is_held & (labels >= categories) & among_heirs.any(axis=1)
+        in_new_category = (labels < categories) & ~holds_group.any(axis=0)[labels]
+        stays = start.is_held & ~in_new_category & among_heirs.any(axis=1)
         labels = np.where(stays, among_heirs.argmax(axis=1), labels)
     holds = np.full(len(labels), HOLD) if start is None else HOLD * (start.is_held | (labels < categories))
     return settle(evidence, np.eye(predicted.shape[1], dtype=np.float32)[labels], holds, categories)

@@ -139,6 +139,16 @@ def test_a_category_takes_its_subject_out_of_an_earlier_cluster():
     assert same(training, GROUPS) == 1
 
 
+@pytest.mark.usefixtures("any_size")
+def test_a_category_keeps_the_cluster_that_it_has_and_a_new_one_may_take_from_it():
+    earlier = np.where(GROUPS > 0, 70, 5)
+    categories = [Category(name="Leisure", words=["oven"]), Category(name="Sport", words=["striker", "league"])]
+    training = fit(hints=Hints(earlier, category_groups=[70]), categories=categories[:1])
+    assert members(training, "Leisure") == np.flatnonzero(GROUPS > 0).tolist()
+    training = fit(hints=Hints(earlier, category_groups=[70, -1]), categories=categories)
+    assert [members(training, category.name) for category in categories] == [[*range(1, 300, 3)], [*range(2, 300, 3)]]
+
+
 def test_the_encoder_matches_words_that_the_corpus_lacks(hub_model):
     hub_model()
     categories = [Category(name="Cooking ingredients"), Category(name="Parliamentary elections")]
