@@ -13,6 +13,7 @@ from app.problems import Problem
 from app.submission import AdditionFile, AdditionJson, CorpusFile, CorpusJson
 
 _BODIES = CorpusJson, CorpusFile, AdditionJson, AdditionFile
+_BYTES = {"type": "string", "format": "binary"}
 
 
 def complete_openapi(app: FastAPI, needs_key: bool) -> None:
@@ -36,6 +37,7 @@ def complete_openapi(app: FastAPI, needs_key: bool) -> None:
         for operations in document["paths"].values():
             for operation in operations.values():
                 _complete_operation(operation)
+        _constants_as_enums(document)
         return document
 
     app.openapi = openapi  # type: ignore[method-assign]
@@ -60,3 +62,16 @@ def _complete_operation(operation: dict[str, Any]) -> None:
     for status, response in operation["responses"].items():
         if response["description"] == "Successful Response":
             response["description"] = HTTPStatus(int(status)).phrase
+        # A generated client reads the first media type that it knows, and would decode a workbook as if it were CSV.
+        if len(response.get("content", {})) > 1:
+            response["content"] = {"application/octet-stream": {"schema": _BYTES}} | response["content"]
+        elif "text/plain" in response.get("content", {}):
+            response["content"]["text/plain"]["schema"] = {"type": "string"}
+
+
+def _constants_as_enums(part: Any) -> None:
+    """They mean the same, but openapi-python-client cannot read a number where "auto" is the constant beside it."""
+    if isinstance(part, dict) and "const" in part:
+        part["enum"] = [part.pop("const")]
+    for inner in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        _constants_as_enums(inner)

@@ -16,6 +16,10 @@ _READING = {
 }
 _CORPUS = {
     "id": _CORPUS_ID, "name": "tickets.csv", "document_count": 300,
+    "layout": {
+        "columns": ["created", "product", "subject", "body"],
+        "has_labels": False, "has_times": True, "has_vectors": False,
+    },
     "model_id": _MODEL_ID, "reading": _READING, "created_at": _TIME,
 }
 _JOB: dict[str, Any] = {

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import httpx
-
 from cli.terminal import Step, Terminal
 from shoal_client import Clustering, InvalidRequestError, ProblemError, Shoal, ShoalError, UnreachableError
 from shoal_client.clustering import export_format
@@ -65,10 +63,10 @@ def cluster_file(shoal: Shoal, order: Order, terminal: Terminal, step: Step) -> 
     step("reading", None)
     # The job is started apart, so that Ctrl-C during a long upload leaves none running.
     corpus = shoal.upload(order.file, train=False, **order.reading, **order.training)["corpus"]
-    terminal.show_reading(corpus)
     try:
+        terminal.show_reading(corpus)
         job = shoal.create_job(corpus["id"], **order.training)
-    except ProblemError:
+    except (ProblemError, KeyboardInterrupt):
         shoal.delete_corpus(corpus["id"])
         raise
     result = shoal.finish(job, progress=lambda job: step(job["progress"]["stage"], job["progress"]["fraction"] or None))
@@ -90,9 +88,10 @@ def show(result: Clustering, terminal: Terminal, as_json: bool = False) -> None:
 def _connected(url: str | None, order: Order) -> Iterator[Shoal]:
     if url is not None:
         try:
+            # An empty one, as from a variable that is not set, must not stand for the client's default.
             shoal = Shoal(url or "http://")
-        except httpx.InvalidURL as error:
-            raise RefusedError(f"--url must be like http://localhost:8000. {error}.") from None
+        except ValueError:
+            raise RefusedError("--url must be like http://localhost:8000.") from None
         with shoal:
             yield shoal
         return

@@ -58,8 +58,8 @@ def _type(schema: Json, prefix: str = "") -> str:
         return prefix + str(schema["$ref"]).rpartition("/")[2]
     if "anyOf" in schema:
         return " | ".join(dict.fromkeys(_type(each, prefix) for each in schema["anyOf"]))
-    if "enum" in schema or "const" in schema:
-        return f"Literal[{', '.join(map(_literal, schema.get('enum', [schema.get('const')])))}]"
+    if "enum" in schema:
+        return f"Literal[{', '.join(map(_literal, schema['enum']))}]"
     if schema.get("format") == "binary":
         return "File"
     if schema.get("type") == "array":

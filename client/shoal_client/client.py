@@ -17,7 +17,7 @@ from shoal_client.errors import (
 from shoal_client.operations import Operations
 from shoal_client.progress import Progress, report
 from shoal_client.schemas import Addition, CreatedCorpus, DryRun, Job
-from shoal_client.sources import Source, as_file, frame_of, joined
+from shoal_client.sources import Source, as_file, frame_of, is_document, is_file, joined, rows_of
 
 _SHORTEST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 2
 _OUTAGE_SECONDS = 120
@@ -50,8 +50,13 @@ class Shoal(Operations):
 
     def add(self, corpus_id: str, source: Source, *, progress: Progress = True, **options: Any) -> Addition:
         """Adds or replaces documents, and waits until the current model has assigned them."""
-        with as_file(source) as file:
-            addition = cast(Addition, self.add_documents_from_file(corpus_id, file=file, dry_run=False, **options))
+        rows: Any = None if is_file(source) else list(rows_of(source))
+        # A file has to have the columns of the corpus's first, and plain texts or documents need not.
+        if rows is not None and not options and all(map(is_document, rows)):
+            addition = cast(Addition, self.add_documents(corpus_id, documents=rows))
+        else:
+            with as_file(source if rows is None else rows) as file:
+                addition = cast(Addition, self.add_documents_from_file(corpus_id, file=file, dry_run=False, **options))
         if addition["job"]:
             addition["job"] = self.wait(addition["job"], progress=progress)
         return addition

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, Protocol, TypeAlias
 
 from shoal_client.files import File
+from shoal_client.schemas import Document
 from shoal_client.transport import as_json
 
 RESULT_COLUMNS = "cluster", "cluster_name", "confidence", "fits"
@@ -33,17 +34,33 @@ def frame_of(source: Any) -> Any:
     return source.collect() if hasattr(kind, "collect_schema") else None
 
 
+def is_file(source: Any) -> bool:
+    content = source[1] if isinstance(source, tuple) and len(source) == 2 else None
+    is_named = isinstance(content, bytes) or hasattr(content, "read")
+    return is_named or isinstance(source, str | os.PathLike) or (hasattr(source, "read") and frame_of(source) is None)
+
+
+def rows_of(source: Any) -> Iterator[dict[str, Any]]:
+    """Of anything but a file."""
+    if (frame := frame_of(source)) is not None:
+        return _rows(frame)
+    if isinstance(source, bytes | Mapping) or hasattr(source, "columns"):
+        raise TypeError("Pass a path, (name, bytes), a pandas or polars frame, or a list of texts or dictionaries.")
+    return (dict(item) if isinstance(item, Mapping) else {"text": item} for item in source)
+
+
+def is_document(row: dict[str, Any]) -> bool:
+    return {"text"} <= row.keys() <= Document.__annotations__.keys()
+
+
 @contextmanager
 def as_file(source: Any) -> Iterator[File]:
-    frame = frame_of(source)
-    if frame is None and _is_file(source):
+    if is_file(source):
         yield source
         return
-    if frame is None and (isinstance(source, bytes | Mapping) or hasattr(source, "columns")):
-        raise TypeError("Pass a path, (name, bytes), a pandas or polars frame, or a list of texts or dictionaries.")
     encode = json.JSONEncoder(default=as_json).encode
     with tempfile.TemporaryFile() as file:
-        file.writelines(f"{encode(_row(item))}\n".encode() for item in (source if frame is None else _rows(frame)))
+        file.writelines(f"{encode(row)}\n".encode() for row in rows_of(source))
         file.flush()
         yield "documents.jsonl", file
 
@@ -64,12 +81,6 @@ def joined(frame: Any, rows: Iterable[Mapping[str, Any]]) -> Any:
     return frame.rename(columns=names).assign(**columns).astype({"cluster": "Int64", "confidence": "float64"})
 
 
-def _is_file(source: Any) -> bool:
-    content = source[1] if isinstance(source, tuple) and len(source) == 2 else None
-    is_named = isinstance(content, bytes) or hasattr(content, "read")
-    return is_named or isinstance(source, str | os.PathLike) or hasattr(source, "read")
-
-
 def _is_polars(frame: Any) -> bool:
     return hasattr(type(frame), "iter_rows")
 
@@ -80,10 +91,6 @@ def _rows(frame: Any) -> Iterator[dict[str, Any]]:
         raise ValueError("Two of the frame's columns have one name. Rename or drop one.")
     for cells in frame.iter_rows() if _is_polars(frame) else frame.itertuples(index=False, name=None):
         yield dict(zip(names, cells, strict=True))
-
-
-def _row(item: Any) -> dict[str, Any]:
-    return dict(item) if isinstance(item, Mapping) else {"text": item}
 
 
 def _free_name(name: str, taken: Any) -> str:

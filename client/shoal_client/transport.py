@@ -35,8 +35,7 @@ def path(template: str, *ids: str) -> str:
 class Transport:
     def __init__(self, url: str | None = None, key: str | None = None, *, retries: int = 5, **settings: Any) -> None:
         """`url` and `key` default to SHOAL_URL and SHOAL_API_KEY. `settings`, such as `verify`, go to httpx.Client."""
-        url = url or os.environ.get("SHOAL_URL") or _DEFAULT_URL
-        address = httpx.URL(url if "://" in url else f"http://{url}")
+        address = _address(url or os.environ.get("SHOAL_URL") or _DEFAULT_URL)
         defaults: dict[str, Any] = {
             # The answer to a large upload comes once all of it is stored.
             "timeout": httpx.Timeout(600, connect=10),
@@ -115,6 +114,14 @@ def as_json(value: Any) -> Any:
         if hasattr(value, conversion):
             return getattr(value, conversion)()
     return str(value)
+
+
+def _address(url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        address = httpx.URL(url if "://" in url else f"http://{url}")
+        if address.host and address.scheme in ("http", "https") and (address.port or 0) < 2**16:
+            return address
+    raise ValueError("The service's address must be like http://localhost:8000.")
 
 
 def _given(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -68,6 +68,7 @@ def test_installed_from_a_git_url_it_runs_the_main_job_outside_the_checkout(tmp_
     assert installed.returncode == 0, installed.stderr
     shutil.rmtree(source)
     assert (packages / "migrations/versions").is_dir()
+    assert (packages / "shoal_client/py.typed").is_file()
 
     # A user's working folder may well have packages with the same names as Shoal's.
     (elsewhere / "models").mkdir(parents=True)
