@@ -31,7 +31,7 @@ def test_from_dropping_a_file_to_downloading_results_with_markup_kept_as_text(pa
     assert_no_markup(page)
     page.get_by_label("Number of clusters").fill("3")
     page.get_by_text("More options").click()
-    page.get_by_label("Encoder").fill("none")
+    page.get_by_label("Encoder").select_option("none")
     page.get_by_label("Parameters").fill('{"steps": 10}')
     press(page, "Find clusters")
 

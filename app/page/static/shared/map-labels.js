@@ -3,18 +3,17 @@
 import { h } from "./dom.js";
 
 const MOST_LABELS = 300;
-const MOST_CANDIDATES = 120;
+const MOST_CANDIDATES = 40;
 const GAP_PIXELS = 5;
 /** A group that is wider than this on the screen has room for its name inside it. */
 const WIDEST_RADIUS_PIXELS = 70;
 
+const distance = (one, other) => Math.sqrt((one.x - other.x) ** 2 + (one.y - other.y) ** 2);
+
 /** The point with the most others close by. A mean could fall between a group's islands. */
 export function densest(points) {
   const some = points.slice(0, MOST_CANDIDATES);
-  const spread = ({ x, y }) => {
-    const distances = Float32Array.from(some, (other) => Math.hypot(other.x - x, other.y - y)).sort();
-    return distances.subarray(0, Math.ceil(some.length / 2)).reduce((sum, each) => sum + each);
-  };
+  const spread = (point) => some.reduce((sum, other) => sum + Math.sqrt(distance(point, other)), 0);
   const spreads = some.map(spread);
   return some[spreads.indexOf(Math.min(...spreads))];
 }
@@ -22,7 +21,7 @@ export function densest(points) {
 /** The centre of a group's main island, and a point at about its edge. */
 function island(points) {
   const centre = densest(points);
-  const distances = Float32Array.from(points, ({ x, y }) => Math.hypot(x - centre.x, y - centre.y)).sort();
+  const distances = Float32Array.from(points, (point) => distance(point, centre)).sort();
   return { centre, edge: { x: centre.x + 1.8 * distances[Math.floor(points.length * 0.45)], y: centre.y } };
 }
 

@@ -3,8 +3,9 @@
 import { colourOf, dot, GREY } from "./colours.js";
 import { fill, h, iconButton } from "./dom.js";
 import { counted, number, shortened } from "./format.js";
+import { newDots } from "./map-dots.js";
 import { newLabels } from "./map-labels.js";
-import { newPlot, newTooltip, pointerIn, showPlot } from "./plot.js";
+import { newTooltip, pointerIn, showPlot } from "./plot.js";
 
 const PICK_PIXELS = 12;
 const KEY_MOVES = {
@@ -15,10 +16,14 @@ const KEY_MOVES = {
 /** `points` are the items of /map, out of `total`. `textOf(point)` may return a promise. */
 export function newMap({ points, total, clusters, textOf, onDocument, onCluster, signal }) {
   const nameOf = new Map(clusters.map((cluster) => [cluster.id, cluster.name]));
-  const { plot, xRange, yRange, source, rings, dots } = mapPlot(points);
+  const dots = newDots(points);
+  const { xRange, yRange } = dots;
   const [canvas, names, pin, tooltip] = [h("div.map-canvas"), h("div"), h("div.map-pin", { hidden: true }), newTooltip()];
   const size = { width: 1, height: 1 };
-  let [labels, colouredBy, focused, pinned, hovered, pressedAt, isWhole] = [null, null, null, null, null, [0, 0], true];
+  let labels, colouredBy, pressedAt;
+  let [focused, pinned, hovered] = [null, null, null];
+  /** Until the user moves the map, it is fitted again whenever its box changes. */
+  let isWhole = true;
 
   const toScreen = ({ x, y }) => [
     ((x - xRange.start) / (xRange.end - xRange.start)) * size.width,
@@ -59,7 +64,7 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
         return { key, name, colour: colourOf(id), points: members };
       });
     const colours = new Map(groups.map((group) => [group.key, group.colour]));
-    source.data = { ...source.data, colour: points.map((point) => colours.get(point[field]) ?? GREY) };
+    dots.restyle({ colour: (point) => colours.get(point[field]) ?? GREY });
     labels = newLabels(groups, onCluster);
     labels.element.inert = field !== "cluster";
     fill(names, labels.element);
@@ -70,8 +75,8 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
     const at = { x: xRange.start + x * scale, y: yRange.end - y * scale };
     let [best, least] = [null, (PICK_PIXELS * scale) ** 2];
     for (const point of points) {
-      const distance = (point.x - at.x) ** 2 + (point.y - at.y) ** 2;
-      if (distance < least) [best, least] = [point, distance];
+      const squared = (point.x - at.x) ** 2 + (point.y - at.y) ** 2;
+      if (squared < least) [best, least] = [point, squared];
     }
     return best;
   }
@@ -93,13 +98,14 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
   canvas.addEventListener("pointerdown", (event) => (pressedAt = pointerIn(canvas, event)), true);
   canvas.addEventListener("click", (event) => {
     const at = pointerIn(canvas, event);
-    const point = Math.hypot(at[0] - pressedAt[0], at[1] - pressedAt[1]) < 5 && nearest(at);
+    const point = pressedAt && Math.hypot(at[0] - pressedAt[0], at[1] - pressedAt[1]) < 5 && nearest(at);
     if (point) onDocument(point);
   });
   for (const range of [xRange, yRange]) {
     range.change.connect(() => {
       [isWhole, hovered] = [false, null];
       tooltip.hide();
+      if (element.classList.contains("drawn")) dots.moving(unitsPerPixel());
       placeSoon();
     });
   }
@@ -107,7 +113,7 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
     if (!contentRect.width) return;
     const scale = unitsPerPixel();
     Object.assign(size, { width: contentRect.width, height: contentRect.height });
-    dots.glyph.size = Math.max(2.5, Math.min(9, 0.42 * Math.sqrt((size.width * size.height) / points.length)));
+    dots.fitTo(size.width * size.height);
     if (isWhole) showWhole();
     else look(centre(), scale);
   });
@@ -134,7 +140,7 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
           h("option", { value: "cluster" }, "Colour by cluster"), h("option", { value: "label" }, "Colour by label"))),
   );
   colourBy("cluster");
-  showPlot(plot, canvas, signal).then((view) => view.ready).then(() => element.classList.add("drawn"));
+  showPlot(dots.plot, canvas, signal).then((view) => view.ready).then(() => element.classList.add("drawn"));
 
   return {
     element,
@@ -144,30 +150,10 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
       const wanted = new Set(ids);
       const marked = points.filter((point) => wanted.has(point.document_id));
       const isLit = (point) => wanted.has(point.document_id) || (cluster === null ? !marked.length : point.cluster === cluster);
-      source.data = { ...source.data, alpha: points.map((point) => (isLit(point) ? 0.8 : 0.14)) };
-      const column = (read) => marked.map(read);
-      rings.data = { x: column(({ x }) => x), y: column(({ y }) => y), colour: column((each) => colourOf(each.cluster)) };
+      dots.restyle({ isLit, ringed: marked });
       placeSoon();
     },
   };
 }
 
 const extent = (values) => [Math.min(...values), Math.max(...values)];
-
-function mapPlot(points) {
-  const [xRange, yRange] = [new Bokeh.Range1d({ start: 0, end: 1 }), new Bokeh.Range1d({ start: 0, end: 1 })];
-  const zoom = new Bokeh.WheelZoomTool({ zoom_on_axis: false });
-  const plot = newPlot({
-    x_range: xRange, y_range: yRange, x_axis_type: null, y_axis_type: null, min_border: 0,
-    tools: [new Bokeh.PanTool(), zoom], active_scroll: zoom,
-    // While it moves, every third point is drawn.
-    lod_threshold: 4000, lod_factor: 3, lod_timeout: 200,
-  });
-  const columns = { x: points.map(({ x }) => x), y: points.map(({ y }) => y) };
-  const source = new Bokeh.ColumnDataSource({ data: { ...columns, colour: points.map(() => GREY), alpha: points.map(() => 0.8) } });
-  const rings = new Bokeh.ColumnDataSource({ data: { x: [], y: [], colour: [] } });
-  const marks = { x: { field: "x" }, y: { field: "y" }, fill_color: { field: "colour" } };
-  const dots = plot.scatter({ ...marks, source, fill_alpha: { field: "alpha" }, line_color: null });
-  plot.scatter({ ...marks, source: rings, size: 10, line_color: "white", line_width: 1.5 });
-  return { plot, xRange, yRange, source, rings, dots };
-}

@@ -2,9 +2,10 @@
 
 import { get } from "../api.js";
 import { attempt } from "../dialogs.js";
+import { forgetKey, hasKey } from "../key.js";
 import { brand, empty, load } from "../parts.js";
 import { href, route } from "../route.js";
-import { fill, h, icon } from "../shared/dom.js";
+import { fill, h, icon, iconButton } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { additionView } from "./addition.js";
 import { comparisonsView } from "./comparisons.js";
@@ -89,6 +90,7 @@ function heading(context) {
     h("div.title", h("h1.line", corpus.name), h("p.quiet.line", facts.join(" · "))),
     model && h("div.row.actions",
       model.is_current && !!model.edit && !!model.parent_id && action("button", "undo", `Undo ${model.edit.action}`, attempt(() => undo(context))),
+      hasKey() && iconButton("key", "Change the key", forgetKey),
       action("button", "add", "Add documents", () => (location.hash = href({ corpus: corpus.id, view: "add" }))),
       action("button", "retrain", "Retrain", attempt(() => retrain(context))),
       action("button.primary", "download", "Download", () => download(context))));

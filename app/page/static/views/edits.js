@@ -73,7 +73,7 @@ export async function makeCurrent(context, modelId) {
 
 export async function retrain(context, earlier = context.model?.options) {
   const { corpus, model } = context;
-  const training = trainingFields((await get("algorithms")).items, earlier);
+  const training = trainingFields(await get("algorithms"), earlier);
   const starts = [["auto", "Automatic"], ["current", "The current clusters"], ["fresh", "Scratch"]];
   ask({
     title: model ? "Retrain" : "Find clusters",

@@ -14,7 +14,7 @@ import { uploader } from "./upload.js";
 export async function homeScreen(signal) {
   const [page, algorithms] = await Promise.all([get("corpora", { limit: 30 }, signal), get("algorithms", {}, signal)]);
   document.title = "Shoal";
-  const training = trainingFields(algorithms.items);
+  const training = trainingFields(algorithms);
   const hero = h("div.hero", h("h1", "See what your texts are about"),
     h("p", "Shoal sorts tickets, reviews or articles into clusters, names them, and lays them out on a map."));
   const list = h("ul.corpora", page.items.map(corpusItem));

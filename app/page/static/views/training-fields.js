@@ -3,15 +3,18 @@
 import { field, listed, select } from "../forms.js";
 import { fill, h } from "../shared/dom.js";
 
-/** `earlier` are the options of a model that is being retrained. `read()` gives the options as the API takes them. */
-export function trainingFields(algorithms, earlier = {}) {
+/**
+ * From the answer of /algorithms and, for retraining, the `earlier` options.
+ * `read()` gives the options as the API takes them.
+ */
+export function trainingFields({ items: algorithms, encoders }, earlier = {}) {
   const unlessAuto = (value) => (value === "auto" ? null : value);
   const k = h("input", { type: "number", min: 1, max: 1000, placeholder: "Automatic", value: unlessAuto(earlier.k) });
   const algorithm = select({ onchange: fitToAlgorithm }, algorithms.map(({ name }) => name), earlier.algorithm);
   const seed = h("input", { type: "number", min: 0, value: earlier.seed ?? 0 });
   const language = h("input", { placeholder: "Automatic", value: unlessAuto(earlier.language) });
   const stopWords = h("input", { value: earlier.stop_words?.join(", ") });
-  const encoder = h("input", { placeholder: "Automatic" });
+  const encoder = select({}, [["auto", "Automatic"], ["none", "None: words alone"], ...encoders, ["provided", "The documents' own vectors"]]);
   const params = h("input", { placeholder: "{}", spellcheck: "false" });
   const categories = h("textarea", { rows: 2, placeholder: "Refunds: refund, money back" });
   const [summary, paramNames] = [h("span"), h("span")];
@@ -22,7 +25,7 @@ export function trainingFields(algorithms, earlier = {}) {
     fill(summary, chosen.summary.replaceAll("`", ""));
     fill(paramNames, `It takes ${Object.keys(chosen.params.properties).join(", ") || "none"}.`);
     params.value = same.params ? JSON.stringify(same.params) : "";
-    encoder.value = unlessAuto(same.encoder) ?? "";
+    encoder.value = same.encoder ?? "auto";
     encoder.disabled = !chosen.capabilities.includes("encoder");
     categories.disabled = !chosen.capabilities.includes("categories");
   }
@@ -37,7 +40,7 @@ export function trainingFields(algorithms, earlier = {}) {
         h("div.fields",
           field("Words to ignore", stopWords, "With commas between them."),
           field("Language", language, "Such as de, or de,en."),
-          field("Encoder", encoder, "A hub model, or none."),
+          field("Encoder", encoder),
           field("Seed", seed)),
         field("Parameters, as JSON", params, paramNames)))),
     read() {
@@ -48,7 +51,7 @@ export function trainingFields(algorithms, earlier = {}) {
         seed: Number(seed.value),
         language: language.value.trim() || "auto",
         stop_words: listed(stopWords.value),
-        encoder: encoder.value.trim() || "auto",
+        encoder: encoder.value || "auto",
         params: parsed(params.value.trim() || "{}"),
         ...(wanted.length && { categories: wanted }),
       };
