@@ -98,15 +98,6 @@ def test_add_the_days_export_then_delete_the_corpus(page, site, tickets):
     assert "404" in page.faults.pop()
 
 
-def test_a_job_can_be_cancelled(page, site):
-    job = site.submit(subject_texts(60)[0], k=3, encoder="none", params={"steps": 1_000_000})
-    page.goto(f"/#corpus={job['corpus_id']}")
-    expect(page.get_by_role("progressbar")).to_be_visible()
-    press(page, "Cancel")
-    expect(page.get_by_text("Training was cancelled")).to_be_visible()
-    assert site.get(f"/jobs/{job['id']}")["status"] == "cancelled"
-
-
 def test_it_asks_for_a_key_and_sends_it_only_as_a_header(browser, tmp_path):
     key = "a-key-that-is-long-enough"
     with Service(tmp_path, api_key=key) as service, open_tab(browser) as page:

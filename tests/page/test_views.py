@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.harness.browser import confirm, press
+from tests.harness.corpora import subject_texts
 
 
 def test_the_map_filters_and_a_pasted_text(page, site, tickets):
@@ -11,7 +12,7 @@ def test_the_map_filters_and_a_pasted_text(page, site, tickets):
     page.locator(".map").press("ArrowLeft")
     expect(page.locator(".map-label", has_text=name)).not_to_have_attribute("style", before)
     press(page, "Show the whole map")
-    page.locator(".map-label", has_text=name).click()
+    page.locator(".map-label", has_text=name).click(force=True)
     expect(page.get_by_role("heading", name=name)).to_be_visible()
     page.go_back()
     expect(page.locator(".cluster")).to_have_count(8)
@@ -28,7 +29,8 @@ def test_the_map_filters_and_a_pasted_text(page, site, tickets):
     press(page, "See where it lands")
     [placed] = site.post("/predict", {"texts": [text]}, corpus=tickets)["items"]
     expect(page.locator("strong.reading")).to_contain_text(placed["name"])
-    expect(page.locator(".map-pin")).to_be_visible()
+    page.locator(".map-pin").click(force=True)
+    expect(page.get_by_role("button", name="Move to another cluster")).to_be_visible()
 
 
 def test_trends_hierarchy_and_quality_on_a_phone(page, site, tickets):
@@ -77,3 +79,13 @@ def test_files_are_compressed_cacheable_and_under_a_policy(site):
     library = site.http.get("/static/bokeh/bokeh.min.js")
     assert library.headers["content-encoding"] == "gzip"
     assert site.http.get(library.url, headers={"If-None-Match": library.headers["etag"]}).status_code == 304
+
+
+# Last, since a new training process has to start after it.
+def test_a_job_can_be_cancelled(page, site):
+    job = site.submit(subject_texts(60)[0], k=3, encoder="none", params={"steps": 1_000_000})
+    page.goto(f"/#corpus={job['corpus_id']}")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    press(page, "Cancel")
+    expect(page.get_by_text("Training was cancelled")).to_be_visible()
+    assert site.get(f"/jobs/{job['id']}")["status"] == "cancelled"

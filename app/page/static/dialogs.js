@@ -5,7 +5,7 @@ import { fill, h, iconButton } from "./shared/dom.js";
 const TOAST_MILLISECONDS = 7000;
 
 /** Stays open, with the reason, while `action(formData)` fails. Resolves to whether it was done. */
-export function ask({ title, body, confirm, action, isDangerous = false }) {
+export function ask({ title, body, confirm, action, isDangerous = false, outlastsView = false }) {
   const fault = h("p.notice.error", { role: "alert", hidden: true });
   const submit = h(isDangerous ? "button.danger" : "button.primary", confirm);
   async function onsubmit(event) {
@@ -19,7 +19,7 @@ export function ask({ title, body, confirm, action, isDangerous = false }) {
     }
   }
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
-  const dialog = h("dialog", { "aria-label": title },
+  const dialog = h(outlastsView ? "dialog.lasting" : "dialog", { "aria-label": title },
     h("form.stack", { onsubmit }, h("h2", title), body, fault, h("div.row.end", cancel, submit)));
   document.body.append(dialog);
   dialog.showModal();
@@ -28,6 +28,10 @@ export function ask({ title, body, confirm, action, isDangerous = false }) {
       dialog.remove();
       resolve(dialog.returnValue === "done");
     }));
+}
+
+export function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog:not(.lasting)")) dialog.close();
 }
 
 /** A message that `stays` waits to be dismissed. */
@@ -45,8 +49,10 @@ export function showFailure(error) {
 /** A button's handler, which cannot be started twice and reports its failure. */
 export function attempt(action) {
   return async ({ currentTarget: button }) => {
-    button.disabled = true;
+    // A button that is really disabled loses the focus.
+    if (button.ariaDisabled) return;
+    button.ariaDisabled = "true";
     await action().catch(showFailure);
-    button.disabled = false;
+    button.ariaDisabled = null;
   };
 }

@@ -23,7 +23,7 @@ export function heatTable(context, columns, rows) {
   // In the order of their commonest column, a good match shows as a diagonal.
   const shown = rows.slice(0, MOST_ROWS).sort((one, other) => peak(one) - peak(other));
   return [
-    h(columns.length > 30 ? "div.scroll.heat.dense" : "div.scroll.heat", { tabindex: 0 },
+    h(`div.scroll.heat${columns.length > 30 ? ".dense" : columns.length <= 8 ? ".roomy" : ""}`, { tabindex: 0 },
       h("table", h("thead", h("tr", h("th"), columns.map(heading))), h("tbody", shown.map(rowOf)))),
     rows.length > MOST_ROWS && h("p.quiet", `The ${MOST_ROWS} largest clusters are shown.`),
   ];

@@ -25,6 +25,7 @@ export async function askForKey({ wasRefused }) {
         "It is kept until you close this tab."),
     ],
     confirm: "Continue",
+    outlastsView: true,
     action: (form) => sessionStorage.setItem(STORED_AS, form.get("key").trim()),
   }).finally(() => (asking = null));
   if (!(await asking)) throw new Error("This service needs a key.");

@@ -7,15 +7,19 @@ import { fill, h } from "./shared/dom.js";
 export const loading = (message = "Loading…") => h("div.state.loading", { role: "status" }, h("div.spinner"), h("p", message));
 export const empty = (title, explanation, ...actions) => h("div.state", h("h3", title), h("p", explanation), actions);
 
-/** Fills `element` with what `build` resolves to. Until then it shows a spinner, and on a failure the reason. */
-export function load(element, build, message) {
-  const waiting = loading(message);
-  const settle = (content) => waiting.parentNode === element && fill(element, content);
-  fill(element, waiting);
+// Only an element's latest load may fill it.
+const turns = new WeakMap();
+
+/** Fills `element` with what `build` resolves to. Until then it shows `waiting`, and on a failure the reason. */
+export function load(element, build, waiting = loading()) {
+  const turn = {};
+  turns.set(element, turn);
+  const settle = (content) => turns.get(element) === turn && fill(element, content);
+  if (waiting) fill(element, waiting);
   build().then(settle, (error) => {
     if (error.name === "AbortError") return;
     if (error instanceof TypeError) reportError(error);
-    const again = h("button", { onclick: () => load(element, build, message) }, "Try again");
+    const again = h("button", { onclick: () => load(element, build) }, "Try again");
     settle(h("div.state", { role: "alert" }, h("h3", "This could not be shown"), h("p", error.message), again));
   });
   return element;

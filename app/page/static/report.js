@@ -2,7 +2,7 @@
 
 import { clusterList, clusterSummary, totalSize } from "./shared/cluster-list.js";
 import { fill, h, icon } from "./shared/dom.js";
-import { counted, day, decimal } from "./shared/format.js";
+import { counted, day, scores } from "./shared/format.js";
 import { newMap } from "./shared/map.js";
 
 function showReport({ title, model, clusters, points }) {
@@ -38,7 +38,7 @@ function showReport({ title, model, clusters, points }) {
     counted(totalSize(clusters), "document"),
     counted(clusters.length, "cluster"),
     model.algorithm,
-    ...["acc", "nmi"].filter((name) => name in model.metrics).map((name) => `${name.toUpperCase()} ${decimal(model.metrics[name])}`),
+    ...scores(model.metrics),
     `made by Shoal on ${day(model.created_at)}`,
   ];
   document.body.append(

@@ -12,5 +12,7 @@ export const decimal = (value) => (Math.abs(value) >= 100 ? number(value) : valu
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const day = (time) => dayFormat.format(new Date(time));
 export const moment = (time) => momentFormat.format(new Date(time));
+export const scores = (metrics) =>
+  ["acc", "nmi"].filter((name) => name in metrics).map((name) => `${name.toUpperCase()} ${decimal(metrics[name])}`);
 export const cell = (value) => (typeof value === "string" ? value : value === null ? "" : JSON.stringify(value));
 export const shortened = (text, length) => (text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text);

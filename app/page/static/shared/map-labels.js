@@ -26,14 +26,14 @@ function island(points) {
 }
 
 /** `groups` have a `key`, a `name`, a `colour` and `points`. */
-export function newLabels(groups, onPick) {
+export function newLabels(groups) {
   const labels = groups
     .toSorted((one, other) => other.points.length - one.points.length)
     .slice(0, MOST_LABELS)
     .map(({ key, name, colour, points }) => ({
       key,
       ...island(points),
-      element: h("span.map-label", { "--colour": colour, dir: "auto", onclick: () => onPick(key) }, name),
+      element: h("span.map-label", { "--colour": colour, dir: "auto" }, name),
     }));
 
   function place(toScreen, mapWidth, mapHeight, focused) {
@@ -54,6 +54,7 @@ export function newLabels(groups, onPick) {
         .filter((box) => box.x === inside(box.x) && box.y > height / 2 && !taken.some((other) => touch(box, other)));
       const clear = free.find((box) => !labels.some((other) => other !== label && touch(box, other.core)));
       const box = x > 0 && x < mapWidth && y > 0 && y < mapHeight && (clear ?? (key === focused || radius > 20 ? free[0] : null));
+      label.box = box;
       element.style.visibility = box ? "visible" : "hidden";
       if (!box) continue;
       taken.push(box);
@@ -61,8 +62,10 @@ export function newLabels(groups, onPick) {
       element.style.translate = `${Math.round(box.x - width / 2)}px ${Math.round(box.y - height / 2)}px`;
     }
   }
+  /** The names let the pointer through, so that a drag or a zoom can start on one. */
+  const keyAt = ([x, y]) => labels.find(({ box }) => box && touch(box, { x, y, width: 0, height: 0 }))?.key;
   // The list beside the map holds the same names, for the keyboard and for screen readers.
-  return { element: h("div.map-labels", { "aria-hidden": "true" }, labels.map((label) => label.element)), place };
+  return { element: h("div.map-labels", { "aria-hidden": "true" }, labels.map((label) => label.element)), place, keyAt };
 }
 
 /** Boxes are given by their centres. */

@@ -13,8 +13,11 @@ const KEY_MOVES = {
   "+": [0, 0, 0.7], "=": [0, 0, 0.7], "-": [0, 0, 1 / 0.7],
 };
 
-/** `points` are the items of /map, out of `total`. `textOf(point)` may return a promise. */
-export function newMap({ points, total, clusters, textOf, onDocument, onCluster, signal }) {
+/**
+ * `points` are the items of /map, out of `total`. `textOf(point, isStillWanted)` may return a promise.
+ * The map notes in `camera` where the user has moved it, so that a later map of the same points can open there.
+ */
+export function newMap({ points, total, clusters, textOf, onDocument, onCluster, signal, camera = {} }) {
   const nameOf = new Map(clusters.map((cluster) => [cluster.id, cluster.name]));
   const dots = newDots(points);
   const { xRange, yRange } = dots;
@@ -22,8 +25,6 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
   const size = { width: 1, height: 1 };
   let labels, colouredBy, pressedAt;
   let [focused, pinned, hovered] = [null, null, null];
-  /** Until the user moves the map, it is fitted again whenever its box changes. */
-  let isWhole = true;
 
   const toScreen = ({ x, y }) => [
     ((x - xRange.start) / (xRange.end - xRange.start)) * size.width,
@@ -44,7 +45,7 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
     const [[left, right], [bottom, top]] = ["x", "y"].map((axis) => extent(points.map((point) => point[axis])));
     const scale = Math.max((right - left) / (size.width * 0.92), (top - bottom) / (size.height * 0.86)) || 0.01;
     look([(left + right) / 2, (bottom + top) / 2], scale);
-    isWhole = true;
+    camera.movedTo = null;
   }
   let frame = 0;
   function placeSoon() {
@@ -65,8 +66,7 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
       });
     const colours = new Map(groups.map((group) => [group.key, group.colour]));
     dots.restyle({ colour: (point) => colours.get(point[field]) ?? GREY });
-    labels = newLabels(groups, onCluster);
-    labels.element.inert = field !== "cluster";
+    labels = newLabels(groups);
     fill(names, labels.element);
     placeSoon();
   }
@@ -80,11 +80,16 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
     }
     return best;
   }
+  function under(event) {
+    const at = pointerIn(canvas, event);
+    const cluster = colouredBy === "cluster" ? labels.keyAt(at) : undefined;
+    return { cluster, point: cluster === undefined ? nearest(at) : null };
+  }
   async function hover(event) {
-    const point = event.buttons || event.type === "pointerleave" ? null : nearest(pointerIn(canvas, event));
+    const { cluster, point = null } = event.buttons || event.type === "pointerleave" ? {} : under(event);
+    canvas.classList.toggle("picking", !!point || cluster !== undefined);
     if (point === hovered) return;
     hovered = point;
-    canvas.classList.toggle("picking", !!point);
     if (!point) return tooltip.hide();
     const heading = h("strong", dot(point.cluster), nameOf.get(point.cluster) ?? "No cluster");
     const label = point.label !== null && h("p.quiet", `Label: ${point.label}`);
@@ -98,12 +103,14 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
   canvas.addEventListener("pointerdown", (event) => (pressedAt = pointerIn(canvas, event)), true);
   canvas.addEventListener("click", (event) => {
     const at = pointerIn(canvas, event);
-    const point = pressedAt && Math.hypot(at[0] - pressedAt[0], at[1] - pressedAt[1]) < 5 && nearest(at);
+    const isDrag = !pressedAt || Math.hypot(at[0] - pressedAt[0], at[1] - pressedAt[1]) > 5;
+    const { cluster, point } = isDrag ? {} : under(event);
     if (point) onDocument(point);
+    else if (cluster !== undefined) onCluster(cluster);
   });
   for (const range of [xRange, yRange]) {
     range.change.connect(() => {
-      [isWhole, hovered] = [false, null];
+      [camera.movedTo, hovered] = [[centre(), unitsPerPixel()], null];
       tooltip.hide();
       if (element.classList.contains("drawn")) dots.moving(unitsPerPixel());
       placeSoon();
@@ -111,11 +118,10 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
   }
   const resizing = new ResizeObserver(([{ contentRect }]) => {
     if (!contentRect.width) return;
-    const scale = unitsPerPixel();
     Object.assign(size, { width: contentRect.width, height: contentRect.height });
     dots.fitTo(size.width * size.height);
-    if (isWhole) showWhole();
-    else look(centre(), scale);
+    if (camera.movedTo) look(...camera.movedTo);
+    else showWhole();
   });
   resizing.observe(canvas);
   signal?.addEventListener("abort", () => resizing.disconnect());

@@ -1,7 +1,7 @@
 // What changed between a model and an earlier one.
 
-import { attempt } from "../dialogs.js";
 import { patch } from "../api.js";
+import { attempt } from "../dialogs.js";
 import { card, clusterLink, empty, table, tile } from "../parts.js";
 import { refresh, route } from "../route.js";
 import { dot } from "../shared/colours.js";
@@ -17,6 +17,8 @@ export async function diffView(context, signal) {
   const is = ({ id, name, size }) => sized(clusterLink(context, id, name), size);
   const change = (before, after) => h("div.tile", before.map(was), h("span.arrow", { "aria-label": "became" }, "↓"), after.map(is));
   const section = (title, tiles) => tiles.length > 0 && card({ title }, h("div.grid", tiles));
+  const explained = [...diff.split.flatMap(({ after }) => after), ...diff.merged.flatMap(({ before }) => before)];
+  const isUnexplained = ({ id }) => !explained.some((each) => each.id === id);
 
   async function goBack() {
     await patch(`corpora/${context.corpus.id}`, { model_id: from });
@@ -38,7 +40,7 @@ export async function diffView(context, signal) {
       ["kept", "appeared", "vanished", "split", "merged"].map((kind) => tile(kind[0].toUpperCase() + kind.slice(1), number(diff[kind].length), "clusters")))),
     section("Split", diff.split.map(({ before, after }) => change([before], after))),
     section("Merged", diff.merged.map(({ before, after }) => change(before, [after]))),
-    section("Appeared", diff.appeared.map((each) => h("div.tile", is(each)))),
-    section("Vanished", diff.vanished.map((each) => h("div.tile", was(each)))),
+    section("Appeared", diff.appeared.filter(isUnexplained).map((each) => h("div.tile", is(each)))),
+    section("Vanished", diff.vanished.filter(isUnexplained).map((each) => h("div.tile", was(each)))),
     kept.length > 0 && card({ title: "Kept", about: "The most changed first." }, table(["Cluster", "#Before", "#After", "#Change"], kept.map(keptRow))));
 }

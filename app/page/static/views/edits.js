@@ -71,7 +71,10 @@ export async function makeCurrent(context, modelId) {
   refresh(here());
 }
 
-export async function retrain(context, earlier = context.model?.options) {
+/** After a merge or a split, asking for the old k again would undo it. */
+const optionsNow = ({ options, edit: change, k }) => ({ ...options, k: change && options.k !== "auto" ? k : options.k });
+
+export async function retrain(context, earlier = context.model && optionsNow(context.model)) {
   const { corpus, model } = context;
   const training = trainingFields(await get("algorithms"), earlier);
   const starts = [["auto", "Automatic"], ["current", "The current clusters"], ["fresh", "Scratch"]];

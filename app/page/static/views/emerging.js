@@ -5,7 +5,7 @@ import { wordChips } from "../shared/cluster-list.js";
 import { h } from "../shared/dom.js";
 import { counted, day, number } from "../shared/format.js";
 
-export function emergingCard(context, signal) {
+export function emergingCard(context, hasTimes, signal) {
   const spike = ({ cluster, name, since, until, count, expected }) =>
     h("div.tile",
       h("div.row", h("span.badge.good", "Spike")),
@@ -25,9 +25,9 @@ export function emergingCard(context, signal) {
       return [h("div.grid", groups.map(group), spikes.map(spike)), groups.length > 0 && h("p.quiet", "Retrain to give new subjects clusters of their own.")];
     }
     const subjects = examined
-      ? `there is no new subject among the ${counted(examined, "document")} added since training`
-      : "no documents have been added since training";
-    return h("p.quiet", `No cluster has spiked in the latest week, and ${subjects}.`);
+      ? `There is no new subject among the ${counted(examined, "document")} added since training.`
+      : "Add documents, and subjects that no cluster stands for are shown here.";
+    return h("p.quiet", hasTimes && "No cluster has spiked in the latest week. ", subjects);
   }
   return card({ title: "Emerging" }, load(h("div.stack"), build));
 }

@@ -1,6 +1,6 @@
 // The map, and beside it whichever panel the address asks for.
 
-import { empty, load } from "../parts.js";
+import { empty, load, loading } from "../parts.js";
 import { go, route } from "../route.js";
 import { clusterList } from "../shared/cluster-list.js";
 import { h } from "../shared/dom.js";
@@ -12,6 +12,8 @@ import { filterOf, searchForm } from "./search.js";
 
 const MAP_POINTS = 10_000;
 const HOVER_MILLISECONDS = 120;
+// Edits leave the points where they are, and the user's zoom should outlast them.
+let camera = {};
 
 export async function exploreView(context, signal) {
   const [stage, body, search] = [h("div.stage"), h("div.panel-body"), searchForm(context, signal)];
@@ -27,8 +29,10 @@ export async function exploreView(context, signal) {
     const { items, total } = await context.get("map", { limit: MAP_POINTS }, signal);
     if (!items.length) return empty("Nothing to draw", "No document has words that the model knows.");
     points = new Map(items.map((point) => [point.document_id, point]));
+    const layout = JSON.stringify([context.corpus.id, items[0].x, items[0].y]);
+    if (camera.layout !== layout) camera = { layout };
     map = newMap({
-      points: items, total, clusters: context.clusters, textOf, signal,
+      points: items, total, clusters: context.clusters, textOf, signal, camera,
       onCluster: (cluster) => go(context.at({ cluster })),
       onDocument: (point) => go(context.at({ document: point.document_id })),
     });
@@ -64,7 +68,7 @@ export async function exploreView(context, signal) {
   }
 
   const hasMap = context.model.dimensions > 0;
-  if (hasMap) load(stage, buildMap, "Laying out the map…");
+  if (hasMap) load(stage, buildMap, loading("Laying out the map…"));
   else search.element.append(h("p.quiet", `A ${context.model.algorithm} model has no map. Retrain with another algorithm for one.`));
   body.tabIndex = -1;
   addEventListener("hashchange", showPanel, { signal });

@@ -17,7 +17,7 @@ export async function homeScreen(signal) {
   const training = trainingFields(algorithms);
   const hero = h("div.hero", h("h1", "See what your texts are about"),
     h("p", "Shoal sorts tickets, reviews or articles into clusters, names them, and lays them out on a map."));
-  const list = h("ul.corpora", page.items.map(corpusItem));
+  const list = h("ul.records", page.items.map(corpusItem));
   const corpora = card({ title: "Corpora" }, page.items.length
     ? [list, moreButton(page, (cursor) => get("corpora", { cursor }), (items) => list.append(...items.map(corpusItem)))]
     : empty("Nothing here yet", "Each file that you cluster is kept here, ready for the next day's documents."));

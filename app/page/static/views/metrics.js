@@ -9,6 +9,7 @@ const KNOWN = new Map([
   ["npmi", { title: "NPMI", about: "How well each cluster's words go together", best: Math.max }],
   ["topic_diversity", { title: "Diversity", about: "The share of distinct words in the clusters' lists", best: Math.max }],
   ["perplexity", { title: "Perplexity", about: "On held-out documents; lower is better" }],
+  ["kl_error", { title: "KL error" }],
   ["seconds", { title: "Seconds", best: Math.min }],
 ]);
 

@@ -15,9 +15,10 @@ const FIRST_DRAWN = 5;
 export async function trendsView(context, signal) {
   const [{ values }, weekly] = await Promise.all([surveyColumns(context, signal), context.get("trends", {}, signal)]);
   const noTimes = empty("These documents have no times", "Choose a time column when you upload a file, and each cluster's rise and fall is drawn here.");
+  const hasTimes = weekly.interval !== "all" && weekly.periods.length > 0;
   return h("div.sheet",
-    emergingCard(context, signal),
-    weekly.interval === "all" || !weekly.periods.length ? card({ title: "Over time" }, noTimes) : overTime(context, weekly, signal),
+    emergingCard(context, hasTimes, signal),
+    hasTimes ? overTime(context, weekly, signal) : card({ title: "Over time" }, noTimes),
     values.size > 0 && byColumn(context, [...values.keys()], signal));
 }
 
@@ -56,7 +57,7 @@ function overTime(context, weekly, signal) {
         isPartial: (place) => !periods[place].is_complete, signal: AbortSignal.any([signal, life.signal]),
       }));
     }
-    const [before, last] = [undefined, undefined, ...periods.keys().filter((place) => periods[place].is_complete)].slice(-2);
+    const [last, before] = [...periods.keys()].filter((place) => periods[place].is_complete).reverse();
     const row = ({ cluster, name, total, counts, ...rest }) => {
       const onchange = ({ target }) => (target.checked ? drawn.add(cluster) : drawn.delete(cluster), draw());
       const tick = h("input", { type: "checkbox", checked: drawn.has(cluster), "aria-label": `Draw ${name ?? "No cluster"}`, onchange });
