@@ -99,18 +99,24 @@ def test_add_the_days_export_then_delete_the_corpus(page, site, tickets):
 
 
 def test_it_asks_for_a_key_and_sends_it_only_as_a_header(browser, tmp_path):
-    key = "a-key-that-is-long-enough"
+    key = "sésame"
     with Service(tmp_path, api_key=key) as service, open_tab(browser) as page:
-        addresses = []
+        addresses, reader = [], service.run("keys", "create", "reader", "--read-only").stdout.strip()
         page.on("request", lambda request: addresses.append(request.url))
         page.goto(str(service.http.base_url))
         page.get_by_label("API key").fill("wrong")
         page.keyboard.press("Enter")
         expect(page.get_by_text("That key was not accepted.")).to_be_visible()
+        page.get_by_label("API key").fill(reader)
+        page.keyboard.press("Enter")
+        drop_file(page, "notes.txt", "One text.\nAnother text.")
+        expect(page.get_by_role("alert")).to_contain_text("can read and predict, but not change")
+
+        press(page, "Change key")
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
         expect(page.get_by_text("Nothing here yet")).to_be_visible()
         page.reload()
         expect(page.get_by_text("Nothing here yet")).to_be_visible()
-        assert all("401" in fault for fault in page.faults)
-        assert not any(key in address for address in [*addresses, page.url])
+        assert all("401" in fault or "403" in fault for fault in page.faults)
+        assert not any(reader in address for address in [*addresses, page.url])

@@ -73,6 +73,24 @@ def test_a_comparison_and_a_model_without_a_map(page, tickets):
     expect(page.get_by_text("not the corpus's current model")).to_be_visible()
 
 
+def test_a_cluster_downloads_as_a_workbook_that_can_be_uploaded(page, site, tickets):
+    first = site.get("/clusters", corpus=tickets)["items"][0]
+    page.goto(f"/#corpus={tickets}&cluster={first['id']}")
+    press(page, "Download")
+    page.get_by_label("Excel").check()
+    page.get_by_label("Only the open cluster").check()
+    with page.expect_download() as saved:
+        confirm(page, "Download")
+    page.get_by_role("link", name="all corpora").click()
+    workbook = {
+        "name": saved.value.suggested_filename,
+        "mimeType": "application/zip",
+        "buffer": saved.value.path().read_bytes(),
+    }
+    page.locator("input[type=file]").set_input_files(workbook)
+    expect(page.get_by_text(f"{first['size']} new documents")).to_be_visible()
+
+
 def test_files_are_compressed_cacheable_and_under_a_policy(site):
     policy = site.http.get("/").headers["content-security-policy"]
     assert "default-src 'none'; script-src 'self';" in policy

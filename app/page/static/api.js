@@ -12,7 +12,11 @@ class Problem extends Error {
 /** Leaves out what is empty, and repeats a name for each item of a list. */
 export function pairsOf(fields) {
   return Object.entries(fields).flatMap(([name, value]) =>
-    [value].flat().filter((each) => (each ?? "") !== "").map((each) => [name, each]));
+    [value]
+      .flat()
+      .filter((each) => (each ?? "") !== "")
+      .map((each) => [name, each]),
+  );
 }
 
 /** The response, once it is a success. Asks for a key as often as one is refused. */
@@ -25,11 +29,16 @@ export async function send(method, path, { query = {}, body, signal } = {}) {
     const request = { method, headers, signal, body: isJson ? JSON.stringify(body) : body };
     const response = await fetch(search ? `${path}?${search}` : path, request).catch((error) => {
       const cure = body instanceof FormData ? ", and that the file has not changed since you chose it" : "";
-      throw signal?.aborted ? error : new Problem({ code: "unreachable", detail: `Shoal did not answer. Check that it is running${cure}.` });
+      throw signal?.aborted
+        ? error
+        : new Problem({ code: "unreachable", detail: `Shoal did not answer. Check that it is running${cure}.` });
     });
     if (response.ok) return response;
     if (response.status !== 401) {
-      const unexplained = { code: "unreachable", detail: `The server answered ${response.status} ${response.statusText}.` };
+      const unexplained = {
+        code: "unreachable",
+        detail: `The server answered ${response.status} ${response.statusText}.`,
+      };
       throw new Problem(await response.json().catch(() => unexplained));
     }
     // Another request may have got a new key meanwhile.

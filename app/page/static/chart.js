@@ -9,7 +9,18 @@ import { newPlot, newTooltip, pointerIn, showPlot } from "./shared/plot.js";
  * `series` have an `id` for their colour, a `name` and `values`, one for each of `xs`.
  * The lines are dashed next to each x that `isPartial(place)`.
  */
-export function lineChart({ xs, series, label, nameOfX, height, signal, isTime, isShare, format = decimal, isPartial = () => false }) {
+export function lineChart({
+  xs,
+  series,
+  label,
+  nameOfX,
+  height,
+  signal,
+  isTime,
+  isShare,
+  format = decimal,
+  isPartial = () => false,
+}) {
   const plot = newPlot({ x_axis_type: isTime ? "datetime" : "linear", min_border_right: 16 });
   const solid = (place) => !isPartial(place);
   for (const { id, values } of series) {
@@ -21,15 +32,24 @@ export function lineChart({ xs, series, label, nameOfX, height, signal, isTime, 
   }
   for (const axis of [...plot.below, ...plot.left]) {
     axis.setv({
-      axis_line_color: null, major_tick_line_color: null, minor_tick_line_color: null,
-      major_label_text_color: GREY, major_label_text_font: getComputedStyle(document.body).fontFamily,
+      axis_line_color: null,
+      major_tick_line_color: null,
+      minor_tick_line_color: null,
+      major_label_text_color: GREY,
+      major_label_text_font: getComputedStyle(document.body).fontFamily,
     });
     axis.ticker.desired_num_ticks = 5;
   }
   for (const grid of plot.center) grid.setv({ grid_line_color: GREY, grid_line_alpha: grid.dimension * 0.2 });
   if (isTime) {
     plot.y_range.start = 0;
-    plot.below[0].formatter.setv({ hours: "%Hh", days: "%d %b", months: "%b %Y", context: null, boundary_scaling: true });
+    plot.below[0].formatter.setv({
+      hours: "%Hh",
+      days: "%d %b",
+      months: "%b %Y",
+      context: null,
+      boundary_scaling: true,
+    });
   } else plot.below[0].ticker.min_interval = 1;
   if (isShare) plot.left[0].formatter = new Bokeh.NumeralTickFormatter({ format: "0[.]0%" });
 
@@ -43,7 +63,9 @@ export function lineChart({ xs, series, label, nameOfX, height, signal, isTime, 
       const readings = series
         .toSorted((one, other) => other.values[place] - one.values[place])
         .slice(0, 10)
-        .map(({ id, name, values }) => h("div.reading", dot(id), h("span.line", name), h("span.figure", format(values[place]))));
+        .map(({ id, name, values }) =>
+          h("div.reading", dot(id), h("span.line", name), h("span.figure", format(values[place]))),
+        );
       tooltip.show(at, h("strong", nameOfX(place)), readings);
     });
   });
@@ -54,5 +76,9 @@ export function sparkline(values, id) {
   const most = Math.max(...values) || 1;
   const d = values.map((value, place) => `${place ? "L" : "M"}${place} ${(1 - value / most).toFixed(3)}`).join("");
   const viewBox = `0 0 ${Math.max(1, values.length - 1)} 1`;
-  return h("svg.spark", { viewBox, preserveAspectRatio: "none", "aria-hidden": "true", "--colour": colourOf(id) }, h("path", { d }));
+  return h(
+    "svg.spark",
+    { viewBox, preserveAspectRatio: "none", "aria-hidden": "true", "--colour": colourOf(id) },
+    h("path", { d }),
+  );
 }

@@ -19,15 +19,19 @@ export function ask({ title, body, confirm, action, isDangerous = false, outlast
     }
   }
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
-  const dialog = h(outlastsView ? "dialog.lasting" : "dialog", { "aria-label": title },
-    h("form.stack", { onsubmit }, h("h2", title), body, fault, h("div.row.end", cancel, submit)));
+  const dialog = h(
+    outlastsView ? "dialog.lasting" : "dialog",
+    { "aria-label": title },
+    h("form.stack", { onsubmit }, h("h2", title), body, fault, h("div.row.end", cancel, submit)),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => {
       dialog.remove();
       resolve(dialog.returnValue === "done");
-    }));
+    }),
+  );
 }
 
 export function closeDialogs() {
@@ -37,7 +41,11 @@ export function closeDialogs() {
 /** A message that `stays` waits to be dismissed. */
 export function toast(message, { isError = false, stays = isError } = {}) {
   const dismiss = () => element.remove();
-  const element = h(isError ? "div.toast.error" : "div.toast", h("span", message), iconButton("close", "Dismiss", dismiss));
+  const element = h(
+    isError ? "div.toast.error" : "div.toast",
+    h("span", message),
+    iconButton("close", "Dismiss", dismiss),
+  );
   document.getElementById("toasts").append(element);
   if (!stays) setTimeout(dismiss, TOAST_MILLISECONDS);
 }

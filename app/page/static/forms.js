@@ -7,7 +7,12 @@ let fieldCount = 0;
 export function field(label, control, hint) {
   control.id = `field-${++fieldCount}`;
   if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
-  return h("div.field", h("label", { for: control.id }, label), control, !!hint && h("span.quiet", { id: `${control.id}-hint` }, hint));
+  return h(
+    "div.field",
+    h("label", { for: control.id }, label),
+    control,
+    !!hint && h("span.quiet", { id: `${control.id}-hint` }, hint),
+  );
 }
 
 /** `options` are values, or pairs of a value and its label. */
@@ -19,11 +24,16 @@ export function select(attributes, options, chosen) {
 }
 
 export function choices(legend, { name, type = "checkbox" }, options, chosen) {
-  const choice = ([value, label]) => h("label.choice", h("input", { type, name, value, checked: chosen.includes(value) }), label);
+  const choice = ([value, label]) =>
+    h("label.choice", h("input", { type, name, value, checked: chosen.includes(value) }), label);
   return h("fieldset.field", h("legend", legend), h("div.row", pairs(options).map(choice)));
 }
 
-export const listed = (text) => text.split(",").map((item) => item.trim()).filter(Boolean);
+export const listed = (text) =>
+  text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 /** A handler for a form's submission, which is handed the form's data. */
 export const submitted = (action) => (event) => {

@@ -4,7 +4,8 @@ import { attempt } from "./dialogs.js";
 import { dot } from "./shared/colours.js";
 import { fill, h } from "./shared/dom.js";
 
-export const loading = (message = "Loading…") => h("div.state.loading", { role: "status" }, h("div.spinner"), h("p", message));
+export const loading = (message = "Loading…") =>
+  h("div.state.loading", { role: "status" }, h("div.spinner"), h("p", message));
 export const empty = (title, explanation, ...actions) => h("div.state", h("h3", title), h("p", explanation), actions);
 
 // Only an element's latest load may fill it.
@@ -29,14 +30,34 @@ export function card({ title, about, tools }, ...content) {
   return h("section.card", h("header", h("div", h("h2", title), !!about && h("p.quiet", about)), tools), content);
 }
 
-export const tile = (name, value, about) => h("div.tile", h("dt", name), h("dd", value), !!about && h("dd.quiet", about));
+export const tile = (name, value, about) =>
+  h("div.tile", h("dt", name), h("dd", value), !!about && h("dd.quiet", about));
 
 /** A heading that starts with "#" is that of a column of figures. */
 export function table(headings, rows) {
   const cellOf = (tag, content, column) => h(headings[column].startsWith("#") ? `${tag}.figure` : tag, content);
-  return h("div.scroll", h("table",
-    h("thead", h("tr", headings.map((heading, column) => cellOf("th", heading.replace(/^#/, ""), column)))),
-    h("tbody", rows.map((row) => h("tr", row.map((content, column) => cellOf("td", content, column)))))));
+  return h(
+    "div.scroll",
+    h(
+      "table",
+      h(
+        "thead",
+        h(
+          "tr",
+          headings.map((heading, column) => cellOf("th", heading.replace(/^#/, ""), column)),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((row) =>
+          h(
+            "tr",
+            row.map((content, column) => cellOf("td", content, column)),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 export function clusterLink(context, id, name) {
@@ -51,9 +72,18 @@ export function moreButton(page, fetchFrom, show) {
     show(page.items);
     element.hidden = !page.next_cursor;
   }
-  const element = h("div.more", { hidden: !page.next_cursor }, h("button", { onclick: attempt(showNext) }, "Show more"));
+  const element = h(
+    "div.more",
+    { hidden: !page.next_cursor },
+    h("button", { onclick: attempt(showNext) }, "Show more"),
+  );
   return element;
 }
 
 export const brand = () =>
-  h("a.brand", { href: "#", "aria-label": "Shoal: all corpora" }, h("img", { src: "static/icon.svg", alt: "", width: 24, height: 24 }), h("span", "Shoal"));
+  h(
+    "a.brand",
+    { href: "#", "aria-label": "Shoal: all corpora" },
+    h("img", { src: "static/icon.svg", alt: "", width: 24, height: 24 }),
+    h("span", "Shoal"),
+  );

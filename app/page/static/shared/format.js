@@ -13,6 +13,8 @@ export const counted = (count, one, many = `${one}s`) => `${number(count)} ${cou
 export const day = (time) => dayFormat.format(new Date(time));
 export const moment = (time) => momentFormat.format(new Date(time));
 export const scores = (metrics) =>
-  ["acc", "nmi"].filter((name) => name in metrics).map((name) => `${name.toUpperCase()} ${decimal(metrics[name])}`);
+  ["acc", "nmi"]
+    .filter((name) => name in metrics)
+    .map((name) => `${name.toUpperCase()}\u00a0${decimal(metrics[name])}`);
 export const cell = (value) => (typeof value === "string" ? value : value === null ? "" : JSON.stringify(value));
 export const shortened = (text, length) => (text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text);

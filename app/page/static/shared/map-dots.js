@@ -11,8 +11,13 @@ export function newDots(points) {
   const [xRange, yRange] = [new Bokeh.Range1d({ start: 0, end: 1 }), new Bokeh.Range1d({ start: 0, end: 1 })];
   const zoom = new Bokeh.WheelZoomTool({ zoom_on_axis: false });
   const plot = newPlot({
-    x_range: xRange, y_range: yRange, x_axis_type: null, y_axis_type: null, min_border: 0,
-    tools: [new Bokeh.PanTool(), zoom], active_scroll: zoom,
+    x_range: xRange,
+    y_range: yRange,
+    x_axis_type: null,
+    y_axis_type: null,
+    min_border: 0,
+    tools: [new Bokeh.PanTool(), zoom],
+    active_scroll: zoom,
     // Bokeh's own thinning turns the marks grey.
     lod_threshold: null,
   });

@@ -46,14 +46,27 @@ export function newLabels(groups) {
     }
     const taken = [];
     for (const label of labels.toSorted((one, other) => (other.key === focused) - (one.key === focused))) {
-      const { key, core: { x, y }, width, height, radius, element } = label;
+      const {
+        key,
+        core: { x, y },
+        width,
+        height,
+        radius,
+        element,
+      } = label;
       const [across, up] = [radius + width / 2, radius + height / 2];
       const inside = (at) => Math.max(width / 2, Math.min(at, mapWidth - width / 2));
-      const free = [[inside(x), y - up], [inside(x), y + up], [x + across, y], [x - across, y]]
+      const free = [
+        [inside(x), y - up],
+        [inside(x), y + up],
+        [x + across, y],
+        [x - across, y],
+      ]
         .map(([x, y]) => ({ x, y, width, height }))
         .filter((box) => box.x === inside(box.x) && box.y > height / 2 && !taken.some((other) => touch(box, other)));
       const clear = free.find((box) => !labels.some((other) => other !== label && touch(box, other.core)));
-      const box = x > 0 && x < mapWidth && y > 0 && y < mapHeight && (clear ?? (key === focused || radius > 20 ? free[0] : null));
+      const box =
+        x > 0 && x < mapWidth && y > 0 && y < mapHeight && (clear ?? (key === focused || radius > 20 ? free[0] : null));
       label.box = box;
       element.style.visibility = box ? "visible" : "hidden";
       if (!box) continue;
@@ -65,10 +78,20 @@ export function newLabels(groups) {
   /** The names let the pointer through, so that a drag or a zoom can start on one. */
   const keyAt = ([x, y]) => labels.find(({ box }) => box && touch(box, { x, y, width: 0, height: 0 }))?.key;
   // The list beside the map holds the same names, for the keyboard and for screen readers.
-  return { element: h("div.map-labels", { "aria-hidden": "true" }, labels.map((label) => label.element)), place, keyAt };
+  return {
+    element: h(
+      "div.map-labels",
+      { "aria-hidden": "true" },
+      labels.map((label) => label.element),
+    ),
+    place,
+    keyAt,
+  };
 }
 
 /** Boxes are given by their centres. */
 function touch(one, other) {
-  return 2 * Math.abs(one.x - other.x) < one.width + other.width && 2 * Math.abs(one.y - other.y) < one.height + other.height;
+  return (
+    2 * Math.abs(one.x - other.x) < one.width + other.width && 2 * Math.abs(one.y - other.y) < one.height + other.height
+  );
 }

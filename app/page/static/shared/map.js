@@ -9,8 +9,13 @@ import { newTooltip, pointerIn, showPlot } from "./plot.js";
 
 const PICK_PIXELS = 12;
 const KEY_MOVES = {
-  ArrowLeft: [-0.1, 0, 1], ArrowRight: [0.1, 0, 1], ArrowUp: [0, 0.1, 1], ArrowDown: [0, -0.1, 1],
-  "+": [0, 0, 0.7], "=": [0, 0, 0.7], "-": [0, 0, 1 / 0.7],
+  ArrowLeft: [-0.1, 0, 1],
+  ArrowRight: [0.1, 0, 1],
+  ArrowUp: [0, 0.1, 1],
+  ArrowDown: [0, -0.1, 1],
+  "+": [0, 0, 0.7],
+  "=": [0, 0, 0.7],
+  "-": [0, 0, 1 / 0.7],
 };
 
 /**
@@ -21,7 +26,12 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
   const nameOf = new Map(clusters.map((cluster) => [cluster.id, cluster.name]));
   const dots = newDots(points);
   const { xRange, yRange } = dots;
-  const [canvas, names, pin, tooltip] = [h("div.map-canvas"), h("div"), h("div.map-pin", { hidden: true }), newTooltip()];
+  const [canvas, names, pin, tooltip] = [
+    h("div.map-canvas"),
+    h("div"),
+    h("div.map-pin", { hidden: true }),
+    newTooltip(),
+  ];
   const size = { width: 1, height: 1 };
   let labels, colouredBy, pressedAt;
   let [focused, pinned, hovered] = [null, null, null];
@@ -53,7 +63,10 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
       frame = 0;
       labels.place(toScreen, size.width, size.height, colouredBy === "cluster" ? focused : null);
       pin.hidden = !pinned;
-      if (pinned) pin.style.translate = toScreen(pinned).map((at) => `${at}px`).join(" ");
+      if (pinned)
+        pin.style.translate = toScreen(pinned)
+          .map((at) => `${at}px`)
+          .join(" ");
     });
   }
   function colourBy(field) {
@@ -95,7 +108,8 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
     const label = point.label !== null && h("p.quiet", `Label: ${point.label}`);
     tooltip.show(toScreen(point), heading, label);
     const text = await textOf(point, () => hovered === point);
-    if (hovered === point && text) tooltip.show(toScreen(point), heading, h("p", { dir: "auto" }, shortened(text, 240)), label);
+    if (hovered === point && text)
+      tooltip.show(toScreen(point), heading, h("p", { dir: "auto" }, shortened(text, 240)), label);
   }
 
   canvas.addEventListener("pointermove", hover);
@@ -133,20 +147,41 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
   };
   const element = h(
     "div.map",
-    { tabindex: 0, role: "group", "aria-label": "Map of the documents. Arrow keys pan; plus and minus zoom.", onkeydown },
-    canvas, names, pin, tooltip.element,
-    h("div.map-zoom",
+    {
+      tabindex: 0,
+      role: "group",
+      "aria-label": "Map of the documents. Arrow keys pan; plus and minus zoom.",
+      onkeydown,
+    },
+    canvas,
+    names,
+    pin,
+    tooltip.element,
+    h(
+      "div.map-zoom",
       iconButton("add", "Zoom in", () => move(...KEY_MOVES["+"])),
       iconButton("remove", "Zoom out", () => move(...KEY_MOVES["-"])),
-      iconButton("fit", "Show the whole map", showWhole)),
-    h("div.map-note",
-      h("span", `${points.length < total ? `A sample of ${number(points.length)} of ` : ""}${counted(total, "document")}`),
+      iconButton("fit", "Show the whole map", showWhole),
+    ),
+    h(
+      "div.map-note",
+      h(
+        "span",
+        `${points.length < total ? `A sample of ${number(points.length)} of ` : ""}${counted(total, "document")}`,
+      ),
       points.some((point) => point.label !== null) &&
-        h("select", { "aria-label": "Colour by", onchange: (event) => colourBy(event.target.value) },
-          h("option", { value: "cluster" }, "Colour by cluster"), h("option", { value: "label" }, "Colour by label"))),
+        h(
+          "select",
+          { "aria-label": "Colour by", onchange: (event) => colourBy(event.target.value) },
+          h("option", { value: "cluster" }, "Colour by cluster"),
+          h("option", { value: "label" }, "Colour by label"),
+        ),
+    ),
   );
   colourBy("cluster");
-  showPlot(dots.plot, canvas, signal).then((view) => view.ready).then(() => element.classList.add("drawn"));
+  showPlot(dots.plot, canvas, signal)
+    .then((view) => view.ready)
+    .then(() => element.classList.add("drawn"));
 
   return {
     element,
@@ -155,7 +190,8 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
       [focused, pinned] = [cluster, at];
       const wanted = new Set(ids);
       const marked = points.filter((point) => wanted.has(point.document_id));
-      const isLit = (point) => wanted.has(point.document_id) || (cluster === null ? !marked.length : point.cluster === cluster);
+      const isLit = (point) =>
+        wanted.has(point.document_id) || (cluster === null ? !marked.length : point.cluster === cluster);
       dots.restyle({ isLit, ringed: marked });
       placeSoon();
     },

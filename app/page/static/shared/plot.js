@@ -22,6 +22,8 @@ export async function showPlot(plot, element, signal) {
     observer.observe(element);
   });
   const view = await Bokeh.Plotting.show(plot, element);
+  // It would take the focus, and the keys with it.
+  view.canvas_view.events_el.removeAttribute("tabindex");
   signal?.addEventListener("abort", () => plot.document.clear());
   return view;
 }

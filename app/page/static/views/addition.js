@@ -16,8 +16,16 @@ export async function additionView(context, signal) {
     context.follow(added.job, () => trends);
     go(context.at());
   }
-  return h("div.sheet.narrow",
-    h("div", h("h2", "Add documents"),
-      h("p.quiet", "They are assigned to the present clusters. A document whose id is already here replaces the earlier one.")),
-    uploader({ path, confirm: "Add to the corpus", send, signal }));
+  return h(
+    "div.sheet.narrow",
+    h(
+      "div",
+      h("h2", "Add documents"),
+      h(
+        "p.quiet",
+        "They are assigned to the present clusters. A document whose id is already here replaces the earlier one.",
+      ),
+    ),
+    uploader({ path, confirm: "Add to the corpus", send, signal }),
+  );
 }

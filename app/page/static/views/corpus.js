@@ -37,14 +37,26 @@ export async function corpusScreen(signal) {
   });
   if (!context) {
     const back = h("a.button", { href: "#" }, "See all corpora");
-    return { element: h("div.screen", h("header.top", brand()), h("main", empty("This is no longer here", "The corpus or the model has been deleted.", back))) };
+    return {
+      element: h(
+        "div.screen",
+        h("header.top", brand()),
+        h("main", empty("This is no longer here", "The corpus or the model has been deleted.", back)),
+      ),
+    };
   }
   document.title = `${context.corpus.name} · Shoal`;
-  if (!context.model) return { element: h("div.screen", heading(context), h("main", await untrained(context, signal))) };
+  if (!context.model)
+    return { element: h("div.screen", heading(context), h("main", await untrained(context, signal))) };
 
   const [tabs, main, banner] = [h("nav.tabs", { "aria-label": "Views" }), h("main"), jobBanner(context, signal)];
-  const links = [...VIEWS].filter(([, { tab }]) => tab).map(([view, { tab }]) => [view, h("a", { href: context.href({ view }) }, tab)]);
-  fill(tabs, links.map(([, link]) => link));
+  const links = [...VIEWS]
+    .filter(([, { tab }]) => tab)
+    .map(([view, { tab }]) => [view, h("a", { href: context.href({ view }) }, tab)]);
+  fill(
+    tabs,
+    links.map(([, link]) => link),
+  );
   context.follow = banner.follow;
   let open = null;
 
@@ -69,7 +81,10 @@ async function fetchContext(signal) {
   const corpus = await get(`corpora/${encodeURIComponent(state.corpus)}`, {}, signal);
   const id = state.model ?? corpus.model_id;
   const [model, clusters] = id
-    ? await Promise.all([get(`models/${encodeURIComponent(id)}`, {}, signal), get("clusters", { model: id, corpus: corpus.id }, signal)])
+    ? await Promise.all([
+        get(`models/${encodeURIComponent(id)}`, {}, signal),
+        get("clusters", { model: id, corpus: corpus.id }, signal),
+      ])
     : [];
   const at = (more) => ({ corpus: corpus.id, model: state.model, ...more });
   return {
@@ -84,21 +99,49 @@ async function fetchContext(signal) {
 
 function heading(context) {
   const { corpus, model } = context;
-  const facts = [counted(corpus.document_count, "document"), ...(model ? [counted(model.k, "cluster"), model.algorithm] : [])];
-  const action = (selector, name, label, onclick) => h(selector, { onclick, "aria-label": label }, icon(name), h("span", label));
-  return h("header.top", brand(),
+  const facts = [
+    counted(corpus.document_count, "document"),
+    ...(model ? [counted(model.k, "cluster"), model.algorithm] : []),
+  ];
+  const action = (selector, name, label, onclick) =>
+    h(selector, { onclick, "aria-label": label }, icon(name), h("span", label));
+  return h(
+    "header.top",
+    brand(),
     h("div.title", h("h1.line", corpus.name), h("p.quiet.line", facts.join(" · "))),
-    model && h("div.row.actions",
-      model.is_current && !!model.edit && !!model.parent_id && action("button", "undo", `Undo ${model.edit.action}`, attempt(() => undo(context))),
-      hasKey() && iconButton("key", "Change the key", forgetKey),
-      action("button", "add", "Add documents", () => (location.hash = href({ corpus: corpus.id, view: "add" }))),
-      action("button", "retrain", "Retrain", attempt(() => retrain(context))),
-      action("button.primary", "download", "Download", () => download(context))));
+    model &&
+      h(
+        "div.row.actions",
+        model.is_current &&
+          !!model.edit &&
+          !!model.parent_id &&
+          action(
+            "button",
+            "undo",
+            `Undo ${model.edit.action}`,
+            attempt(() => undo(context)),
+          ),
+        hasKey() && iconButton("key", "Change the key", forgetKey),
+        action("button", "add", "Add documents", () => (location.hash = href({ corpus: corpus.id, view: "add" }))),
+        action(
+          "button",
+          "retrain",
+          "Retrain",
+          attempt(() => retrain(context)),
+        ),
+        action("button.primary", "download", "Download", () => download(context)),
+      ),
+  );
 }
 
 function notCurrent(context) {
-  return !context.model.is_current && h("div.banner",
-    h("span.grow", "This is not the corpus's current model, so it cannot be edited."),
-    h("button.small", { onclick: attempt(() => makeCurrent(context, context.model.id)) }, "Make it current"),
-    h("a", { href: href({ corpus: context.corpus.id }) }, "Go to the current one"));
+  return (
+    !context.model.is_current &&
+    h(
+      "div.banner",
+      h("span.grow", "This is not the corpus's current model, so it cannot be edited."),
+      h("button.small", { onclick: attempt(() => makeCurrent(context, context.model.id)) }, "Make it current"),
+      h("a", { href: href({ corpus: context.corpus.id }) }, "Go to the current one"),
+    )
+  );
 }

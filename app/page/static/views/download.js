@@ -7,11 +7,19 @@ import { route } from "../route.js";
 import { h } from "../shared/dom.js";
 import { filterOf } from "./search.js";
 
-const FORMATS = [["csv", "CSV"], ["xlsx", "Excel"], ["parquet", "Parquet"], ["jsonl", "JSON Lines"]];
+const FORMATS = [
+  ["csv", "CSV"],
+  ["xlsx", "Excel"],
+  ["parquet", "Parquet"],
+  ["jsonl", "JSON Lines"],
+];
 
 export function download({ corpus, model }) {
   const filter = filterOf(route());
-  const scopes = [["all", "All"], ["listed", "Only the open cluster or search"]];
+  const scopes = [
+    ["all", "All"],
+    ["listed", "Only the open cluster or search"],
+  ];
   ask({
     title: "Download",
     body: [
@@ -23,7 +31,9 @@ export function download({ corpus, model }) {
     async action(form) {
       const format = form.get("format");
       // A plain link could not carry the key.
-      const response = await send("GET", "export", { query: { model: model.id, format, ...(form.get("scope") === "listed" && filter) } });
+      const response = await send("GET", "export", {
+        query: { model: model.id, format, ...(form.get("scope") === "listed" && filter) },
+      });
       const href = URL.createObjectURL(await response.blob());
       h("a", { href, download: `${corpus.name.replace(/\.\w+$/, "")}-clusters.${format}` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);

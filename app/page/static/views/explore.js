@@ -23,7 +23,10 @@ export async function exploreView(context, signal) {
   async function textOf(point, isStillWanted) {
     await new Promise((resolve) => setTimeout(resolve, HOVER_MILLISECONDS));
     if (!isStillWanted()) return null;
-    return context.get("documents", { id: point.document_id }, signal).then(({ items }) => items[0].text, () => null);
+    return context.get("documents", { id: point.document_id }, signal).then(
+      ({ items }) => items[0].text,
+      () => null,
+    );
   }
   async function buildMap() {
     const { items, total } = await context.get("map", { limit: MAP_POINTS }, signal);
@@ -32,7 +35,12 @@ export async function exploreView(context, signal) {
     const layout = JSON.stringify([context.corpus.id, items[0].x, items[0].y]);
     if (camera.layout !== layout) camera = { layout };
     map = newMap({
-      points: items, total, clusters: context.clusters, textOf, signal, camera,
+      points: items,
+      total,
+      clusters: context.clusters,
+      textOf,
+      signal,
+      camera,
       onCluster: (cluster) => go(context.at({ cluster })),
       onDocument: (point) => go(context.at({ document: point.document_id })),
     });
@@ -69,7 +77,10 @@ export async function exploreView(context, signal) {
 
   const hasMap = context.model.dimensions > 0;
   if (hasMap) load(stage, buildMap, loading("Laying out the map…"));
-  else search.element.append(h("p.quiet", `A ${context.model.algorithm} model has no map. Retrain with another algorithm for one.`));
+  else
+    search.element.append(
+      h("p.quiet", `A ${context.model.algorithm} model has no map. Retrain with another algorithm for one.`),
+    );
   body.tabIndex = -1;
   addEventListener("hashchange", showPanel, { signal });
   showPanel();

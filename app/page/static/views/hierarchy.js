@@ -15,7 +15,14 @@ export async function hierarchyView(context, signal) {
   if (leaves < 2) return empty("There is only one cluster", "Split it, or retrain with more, to see a hierarchy.");
   const [body, count] = [h("div"), h("output.figure")];
   const value = Number(route().branches) || Math.round(Math.sqrt(leaves));
-  const slider = h("input", { type: "range", min: 1, max: leaves, value, oninput: draw, onchange: () => note({ branches: slider.value }) });
+  const slider = h("input", {
+    type: "range",
+    min: 1,
+    max: leaves,
+    value,
+    oninput: draw,
+    onchange: () => note({ branches: slider.value }),
+  });
   function draw() {
     fill(count, slider.value);
     fill(body, tree(context, nodes, Number(slider.value)));
@@ -48,14 +55,21 @@ function tree(context, nodes, branches) {
     return [x, (y1 + y2) / 2];
   }
   lay(nodes.at(-1));
-  const drawing = { viewBox: `0 0 1 ${rows.length}`, preserveAspectRatio: "none", "aria-hidden": "true", "--height": `${rows.length * ROW_PIXELS}px` };
+  const drawing = {
+    viewBox: `0 0 1 ${rows.length}`,
+    preserveAspectRatio: "none",
+    "aria-hidden": "true",
+    "--height": `${rows.length * ROW_PIXELS}px`,
+  };
   return h("div.tree", h("svg", drawing, lines), h("ul", rows));
 }
 
 function branchRow(context, { name, size, clusters }) {
   const merge = h("button.small.bare", { onclick: () => mergeAll(context, clusters) }, `Merge ${clusters.length}`);
-  return h("li.branch",
+  return h(
+    "li.branch",
     h("strong.line", { dir: "auto", title: counted(clusters.length, "cluster") }, name),
     clusters.length > 1 && context.model.is_current && merge,
-    h("strong.figure", number(size)));
+    h("strong.figure", number(size)),
+  );
 }

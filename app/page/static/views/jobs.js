@@ -21,9 +21,16 @@ const STAGES = {
 
 /** The elements that show a job, and a promise of the job as it ended. */
 function watch(job, signal) {
-  const [stage, bar, done] = [h("span", { role: "status" }), h("progress", { "aria-label": "Progress" }), h("span.figure.quiet")];
+  const [stage, bar, done] = [
+    h("span", { role: "status" }),
+    h("progress", { "aria-label": "Progress" }),
+    h("span.figure.quiet"),
+  ];
   function show({ status, progress }) {
-    const text = status === "queued" ? "Waiting for a worker" : (STAGES[progress.stage] ?? "Working");
+    const text =
+      status === "queued"
+        ? "Waiting for a worker"
+        : (STAGES[progress.stage] ?? (progress.fraction ? "Working" : "Starting"));
     if (stage.textContent !== text) fill(stage, text);
     bar.value = progress.fraction;
     fill(done, percent(progress.fraction));
@@ -44,14 +51,22 @@ export async function untrained(context, signal) {
   if (job && isActive(job)) {
     const { stage, bar, done, cancel, ended } = watch(job, signal);
     ended.then(() => refresh(), showFailure);
-    return h("div.card.training", h("h2", "Finding clusters"), h("div.row", h("span.grow", stage), done), bar,
-      h("div.row", h("span.grow.quiet", "You can leave this page and come back."), cancel));
+    return h(
+      "div.card.training",
+      h("h2", "Finding clusters"),
+      h("div.row", h("span.grow", stage), done),
+      bar,
+      h("div.row", h("span.grow.quiet", "You can leave this page and come back."), cancel),
+    );
   }
   // It may have ended since the corpus was fetched.
   if (job?.model_id && (await get(`corpora/${context.corpus.id}`, {}, signal)).model_id) return refresh();
   const title = { failed: "Training failed", cancelled: "Training was cancelled" }[job?.status] ?? "No model yet";
   const start = h("button.primary", { onclick: attempt(() => retrain(context, job?.options)) }, "Find clusters");
-  return h("div.card.training", empty(title, job?.error?.detail ?? "The documents are stored, and ready to be clustered.", start));
+  return h(
+    "div.card.training",
+    empty(title, job?.error?.detail ?? "The documents are stored, and ready to be clustered.", start),
+  );
 }
 
 /** A strip under the tabs. `follow(job, then)` shows a job in it, and goes to the state `then(job)` once it succeeds. */
@@ -75,7 +90,9 @@ export function jobBanner(context, signal) {
     if (!active.length) return;
     // A comparison's runs are shown in its own view.
     const { items } = await get("comparisons", query, signal);
-    const runs = new Set(items.flatMap((each) => each.items).flatMap((setting) => setting.runs.map((run) => run.job_id)));
+    const runs = new Set(
+      items.flatMap((each) => each.items).flatMap((setting) => setting.runs.map((run) => run.job_id)),
+    );
     const job = active.findLast(({ id }) => !runs.has(id));
     if (job) follow(job);
   }

@@ -11,11 +11,13 @@ import { filterOf } from "./search.js";
 const PAGE = 50;
 const EXCERPT_CHARACTERS = 320;
 
-export const backLink = (context, label = "All clusters", state = {}) => h("a.back", { href: context.href(state) }, icon("back"), label);
+export const backLink = (context, label = "All clusters", state = {}) =>
+  h("a.back", { href: context.href(state) }, icon("back"), label);
 
 export async function listPanel(context, state, { highlight, signal }) {
   const cluster = context.clusters.find(({ id }) => String(id) === state.cluster);
-  if (state.cluster && !cluster) return empty("No such cluster", "It may have been merged into another.", backLink(context));
+  if (state.cluster && !cluster)
+    return empty("No such cluster", "It may have been merged into another.", backLink(context));
   const filter = filterOf(state);
   const isSearch = Object.values({ ...filter, cluster: null }).some(Boolean);
   const fetchFrom = (cursor) => context.get("documents", { ...filter, limit: PAGE, cursor }, signal);
@@ -24,18 +26,33 @@ export async function listPanel(context, state, { highlight, signal }) {
 
   function show(items) {
     ids.push(...items.map(({ id }) => id));
-    list.append(...items.map((each) => documentItem(context, each, { words: state.q, withCluster: !cluster, note: each.time && day(each.time) })));
+    list.append(
+      ...items.map((each) =>
+        documentItem(context, each, { words: state.q, withCluster: !cluster, note: each.time && day(each.time) }),
+      ),
+    );
     highlight(() => ({ cluster: cluster?.id, ids: isSearch ? ids : [] }));
     const found = items.length === PAGE ? `The first ${ids.length} matches` : counted(ids.length, "match", "matches");
     title.textContent = isSearch ? found : "Documents, the most typical first";
   }
   show(page.items);
-  const edits = [["Rename", rename], ["Merge", mergeWithAnother], ["Split", split]];
+  const edits = [
+    ["Rename", rename],
+    ["Merge", mergeWithAnother],
+    ["Split", split],
+  ];
   return [
-    h("div.panel-head", backLink(context),
+    h(
+      "div.panel-head",
+      backLink(context),
       cluster && clusterSummary(cluster, context.clusters),
-      cluster && context.model.is_current &&
-        h("div.row", edits.map(([label, start]) => h("button.small", { onclick: () => start(context, cluster) }, label)))),
+      cluster &&
+        context.model.is_current &&
+        h(
+          "div.row",
+          edits.map(([label, start]) => h("button.small", { onclick: () => start(context, cluster) }, label)),
+        ),
+    ),
     page.items.length
       ? [title, list, moreButton(page, fetchFrom, show)]
       : empty("No documents match", "Try fewer words, or clear the filters."),
@@ -43,15 +60,32 @@ export async function listPanel(context, state, { highlight, signal }) {
 }
 
 /** For an item of /documents or of /similar. */
-export function documentItem(context, { document_id: id, text, snippet, cluster, name }, { words, withCluster = true, note }) {
-  return h("li", h("a.item", { href: context.href({ document: id }) },
-    h("span.excerpt", { dir: "auto" }, excerpt(text ?? snippet ?? "", words)),
-    h("span.about.quiet", withCluster && dot(cluster), h("span.line", withCluster ? (name ?? "No cluster") : id), !!note && h("span.figure", note))));
+export function documentItem(
+  context,
+  { document_id: id, text, snippet, cluster, name },
+  { words, withCluster = true, note },
+) {
+  return h(
+    "li",
+    h(
+      "a.item",
+      { href: context.href({ document: id }) },
+      h("span.excerpt", { dir: "auto" }, excerpt(text ?? snippet ?? "", words)),
+      h(
+        "span.about.quiet",
+        withCluster && dot(cluster),
+        h("span.line", withCluster ? (name ?? "No cluster") : id),
+        !!note && h("span.figure", note),
+      ),
+    ),
+  );
 }
 
 /** The text's beginning or, in a search, the part around the first match, with the matches marked. */
 function excerpt(text, words = "") {
-  const terms = [...words.matchAll(/"([^"]+)"|([^\s"]+)/g)].map(([, phrase, word]) => (phrase ?? word).replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`));
+  const terms = [...words.matchAll(/"([^"]+)"|([^\s"]+)/g)].map(([, phrase, word]) =>
+    (phrase ?? word).replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`),
+  );
   if (!terms.length) return text.slice(0, EXCERPT_CHARACTERS) || h("i.quiet", "No text");
   const pattern = new RegExp(`(${terms.join("|")})`, "iu");
   const first = text.search(pattern);

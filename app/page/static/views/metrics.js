@@ -7,7 +7,10 @@ const KNOWN = new Map([
   ["ari", { title: "ARI", about: "Adjusted Rand index", best: Math.max }],
   ["information_distance", { title: "Distance", about: "From the labels; lower is better", best: Math.min }],
   ["npmi", { title: "NPMI", about: "How well each cluster's words go together", best: Math.max }],
-  ["topic_diversity", { title: "Diversity", about: "The share of distinct words in the clusters' lists", best: Math.max }],
+  [
+    "topic_diversity",
+    { title: "Diversity", about: "The share of distinct words in the clusters' lists", best: Math.max },
+  ],
   ["perplexity", { title: "Perplexity", about: "On held-out documents; lower is better" }],
   ["kl_error", { title: "KL error" }],
   ["seconds", { title: "Seconds", best: Math.min }],

@@ -14,7 +14,12 @@ export async function placePanel(context, _, { highlight, signal }) {
   const [result, query] = [h("div"), { model: context.model.id }];
 
   async function place() {
-    const [{ items: [placed] }, neighbours] = await Promise.all([
+    const [
+      {
+        items: [placed],
+      },
+      neighbours,
+    ] = await Promise.all([
       post("predict", { texts: [lastText] }, query, signal),
       context.model.dimensions > 0 && post("similar", { text: lastText, top: NEIGHBOURS }, query, signal),
     ]);
@@ -22,7 +27,10 @@ export async function placePanel(context, _, { highlight, signal }) {
     return [
       h("h3.panel-title", "Cluster"),
       h("div.panel-head", placement(context, placed)),
-      neighbours.items?.length > 0 && [h("h3.panel-title", "Similar documents"), neighbourList(context, neighbours.items)],
+      neighbours.items?.length > 0 && [
+        h("h3.panel-title", "Similar documents"),
+        neighbourList(context, neighbours.items),
+      ],
     ];
   }
   const text = h("textarea", { name: "text", rows: 4, required: true, dir: "auto" }, lastText);
@@ -34,9 +42,13 @@ export async function placePanel(context, _, { highlight, signal }) {
   if (lastText) load(result, place);
   requestAnimationFrame(() => text.focus());
   return [
-    h("form.panel-head", { onsubmit }, backLink(context),
+    h(
+      "form.panel-head",
+      { onsubmit },
+      backLink(context),
       field("Paste a text", text, "It is not stored."),
-      h("div.row", h("button.primary", "See where it lands"))),
+      h("div.row", h("button.primary", "See where it lands")),
+    ),
     result,
   ];
 }

@@ -6,7 +6,11 @@ import { go, route } from "../route.js";
 import { fill, h, iconButton } from "../shared/dom.js";
 import { cell } from "../shared/format.js";
 
-const FITS = [["", "All"], ["true", "Those that fit"], ["false", "Outliers"]];
+const FITS = [
+  ["", "All"],
+  ["true", "Those that fit"],
+  ["false", "Outliers"],
+];
 
 /** The address's part that narrows the documents, as the API takes it. */
 export function filterOf({ cluster, q, since, until, column, value = "", fits }) {
@@ -29,7 +33,11 @@ export async function surveyColumns(context, signal) {
 
 export function searchForm(context, signal) {
   const words = h("input.grow", {
-    type: "search", name: "q", maxlength: 200, placeholder: "Search the documents", "aria-label": "Search the documents",
+    type: "search",
+    name: "q",
+    maxlength: 200,
+    placeholder: "Search the documents",
+    "aria-label": "Search the documents",
     oninput: () => !words.value && route().q && element.requestSubmit(),
   });
   const filters = h("div.stack", { hidden: true });
@@ -45,9 +53,12 @@ export function searchForm(context, signal) {
     const { cluster, since, until, column, value, fits } = route();
     go(context.at({ cluster, since, until, column, value, fits, ...Object.fromEntries(form) }));
   }
-  const element = h("form.search", { role: "search", onsubmit: submitted(search) },
+  const element = h(
+    "form.search",
+    { role: "search", onsubmit: submitted(search) },
     h("div.row", words, toggle, h("a.button", { href: context.href({ place: 1 }) }, "Try a text")),
-    filters);
+    filters,
+  );
   return {
     element,
     show(state) {
@@ -62,17 +73,35 @@ export function searchForm(context, signal) {
 
 function filterFields(context, { values, hasTimes }, state) {
   const suggestions = h("datalist", { id: "column-values" });
-  const suggest = (column) => fill(suggestions, [...(values.get(column) ?? [])].sort().map((value) => h("option", { value })));
+  const suggest = (column) =>
+    fill(
+      suggestions,
+      [...(values.get(column) ?? [])].sort().map((value) => h("option", { value })),
+    );
   suggest(state.column);
   const date = (name) => h("input", { type: "date", name, value: state[name] });
   return [
-    h("div.fields",
+    h(
+      "div.fields",
       hasTimes && [field("From", date("since")), field("To", date("until"))],
       values.size > 0 && [
-        field("Column", select({ name: "column", onchange: (event) => suggest(event.target.value) }, [["", "Any"], ...values.keys()], state.column)),
+        field(
+          "Column",
+          select(
+            { name: "column", onchange: (event) => suggest(event.target.value) },
+            [["", "Any"], ...values.keys()],
+            state.column,
+          ),
+        ),
         field("Value", h("input", { name: "value", value: state.value, list: suggestions.id })),
       ],
-      field("Documents", select({ name: "fits" }, FITS, state.fits))),
-    h("div.row.end", suggestions, h("a.button.small", { href: context.href({ cluster: state.cluster }) }, "Clear"), h("button.small.primary", "Apply")),
+      field("Documents", select({ name: "fits" }, FITS, state.fits)),
+    ),
+    h(
+      "div.row.end",
+      suggestions,
+      h("a.button.small", { href: context.href({ cluster: state.cluster }) }, "Clear"),
+      h("button.small.primary", "Apply"),
+    ),
   ];
 }

@@ -14,12 +14,17 @@ const FIRST_DRAWN = 5;
 
 export async function trendsView(context, signal) {
   const [{ values }, weekly] = await Promise.all([surveyColumns(context, signal), context.get("trends", {}, signal)]);
-  const noTimes = empty("These documents have no times", "Choose a time column when you upload a file, and each cluster's rise and fall is drawn here.");
+  const noTimes = empty(
+    "These documents have no times",
+    "Choose a time column when you upload a file, and each cluster's rise and fall is drawn here.",
+  );
   const hasTimes = weekly.interval !== "all" && weekly.periods.length > 0;
-  return h("div.sheet",
+  return h(
+    "div.sheet",
     emergingCard(context, hasTimes, signal),
     hasTimes ? overTime(context, weekly, signal) : card({ title: "Over time" }, noTimes),
-    values.size > 0 && byColumn(context, [...values.keys()], signal));
+    values.size > 0 && byColumn(context, [...values.keys()], signal),
+  );
 }
 
 /** A menu whose choice is kept in the address. */
@@ -35,12 +40,30 @@ function overTime(context, weekly, signal) {
   const body = h("div.stack");
   const drawn = new Set(weekly.items.slice(0, FIRST_DRAWN).map(({ cluster }) => cluster));
   const redraw = () => load(body, build);
-  const interval = setting("interval", "Interval", [["week", "By week"], ["day", "By day"], ["month", "By month"]], redraw);
-  const measure = setting("measure", "Measure", [["counts", "Documents"], ["shares", "Share of all"]], redraw);
+  const interval = setting(
+    "interval",
+    "Interval",
+    [
+      ["week", "By week"],
+      ["day", "By day"],
+      ["month", "By month"],
+    ],
+    redraw,
+  );
+  const measure = setting(
+    "measure",
+    "Measure",
+    [
+      ["counts", "Documents"],
+      ["shares", "Share of all"],
+    ],
+    redraw,
+  );
   let life = null;
 
   async function build() {
-    const { periods, items, undated } = interval.value === "week" ? weekly : await context.get("trends", { interval: interval.value }, signal);
+    const { periods, items, undated } =
+      interval.value === "week" ? weekly : await context.get("trends", { interval: interval.value }, signal);
     const [chart, isShare] = [h("div.stack"), measure.value === "shares"];
     const nameOfX = (place) => {
       const { start, end, is_complete: isComplete } = periods[place];
@@ -49,18 +72,35 @@ function overTime(context, weekly, signal) {
     function draw() {
       life?.abort();
       life = new AbortController();
-      const series = items.filter(({ cluster }) => drawn.has(cluster)).map((each) => ({ id: each.cluster, name: each.name ?? "No cluster", values: each[measure.value] }));
+      const series = items
+        .filter(({ cluster }) => drawn.has(cluster))
+        .map((each) => ({ id: each.cluster, name: each.name ?? "No cluster", values: each[measure.value] }));
       if (!series.length) return fill(chart, empty("Nothing to draw", "Tick some clusters below."));
-      fill(chart, lineChart({
-        xs: periods.map(({ start }) => Date.parse(start)), series, nameOfX, isShare, isTime: true, height: 300,
-        label: "The ticked clusters over time", format: isShare ? finePercent : number,
-        isPartial: (place) => !periods[place].is_complete, signal: AbortSignal.any([signal, life.signal]),
-      }));
+      fill(
+        chart,
+        lineChart({
+          xs: periods.map(({ start }) => Date.parse(start)),
+          series,
+          nameOfX,
+          isShare,
+          isTime: true,
+          height: 300,
+          label: "The ticked clusters over time",
+          format: isShare ? finePercent : number,
+          isPartial: (place) => !periods[place].is_complete,
+          signal: AbortSignal.any([signal, life.signal]),
+        }),
+      );
     }
     const [last, before] = [...periods.keys()].filter((place) => periods[place].is_complete).reverse();
     const row = ({ cluster, name, total, counts, ...rest }) => {
       const onchange = ({ target }) => (target.checked ? drawn.add(cluster) : drawn.delete(cluster), draw());
-      const tick = h("input", { type: "checkbox", checked: drawn.has(cluster), "aria-label": `Draw ${name ?? "No cluster"}`, onchange });
+      const tick = h("input", {
+        type: "checkbox",
+        checked: drawn.has(cluster),
+        "aria-label": `Draw ${name ?? "No cluster"}`,
+        onchange,
+      });
       return [
         h("div.row", tick, clusterLink(context, cluster, name)),
         sparkline(isShare ? rest.shares : counts, cluster),
@@ -77,7 +117,14 @@ function overTime(context, weekly, signal) {
     ];
   }
   redraw();
-  return card({ title: "Over time", about: "A dashed line leads to a period that the data covers only in part.", tools: [interval, measure] }, body);
+  return card(
+    {
+      title: "Over time",
+      about: "A dashed line leads to a period that the data covers only in part.",
+      tools: [interval, measure],
+    },
+    body,
+  );
 }
 
 function byColumn(context, columns, signal) {
@@ -85,9 +132,18 @@ function byColumn(context, columns, signal) {
   const column = setting("by", "Column", columns, () => load(body, build));
   async function build() {
     const { items } = await context.get("trends", { interval: "all", by: column.value, top: 20 }, signal);
-    const values = [...new Set(items.map(({ value }) => value))].map((value) => (value === null ? "(others)" : value || "(blank)"));
-    const rows = [...Map.groupBy(items, ({ cluster }) => cluster)].map(([cluster, series]) => ({ cluster, name: series[0].name, counts: series.map(({ total }) => total) }));
+    const values = [...new Set(items.map(({ value }) => value))].map((value) =>
+      value === null ? "(others)" : value || "(blank)",
+    );
+    const rows = [...Map.groupBy(items, ({ cluster }) => cluster)].map(([cluster, series]) => ({
+      cluster,
+      name: series[0].name,
+      counts: series.map(({ total }) => total),
+    }));
     return heatTable(context, values, rows);
   }
-  return card({ title: "By column", about: "How each cluster divides among a column's commonest values.", tools: column }, load(body, build));
+  return card(
+    { title: "By column", about: "How each cluster divides among a column's commonest values.", tools: column },
+    load(body, build),
+  );
 }

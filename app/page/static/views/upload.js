@@ -44,10 +44,18 @@ export function uploader({ path, previewFields, extra, confirm, send, onFile, si
       preview.setAttribute("aria-busy", "true");
       fill(summary, "Reading…");
       try {
-        const tried = await post(path, formWith({ ...previewFields, dry_run: true }), {}, AbortSignal.any([signal, asking.signal]));
+        const tried = await post(
+          path,
+          formWith({ ...previewFields, dry_run: true }),
+          {},
+          AbortSignal.any([signal, asking.signal]),
+        );
         reading = tried.reading;
         fill(summary, tally(tried));
-        fill(notices, doubts(reading).map((doubt) => h("p.notice", doubt)));
+        fill(
+          notices,
+          doubts(reading).map((doubt) => h("p.notice", doubt)),
+        );
         fill(preview, firstRows(tried)).removeAttribute("aria-busy");
         start.disabled = false;
       } catch (error) {
@@ -59,7 +67,9 @@ export function uploader({ path, previewFields, extra, confirm, send, onFile, si
       notices.hidden = !notices.children.length;
       const { name, value, type } = controls.contains(document.activeElement) ? document.activeElement : {};
       fill(controls, readingFields(reading, chosen, change, notices.textContent));
-      [...controls.querySelectorAll("[name]")].find((each) => each.name === name && (type !== "checkbox" || each.value === value))?.focus();
+      [...controls.querySelectorAll("[name]")]
+        .find((each) => each.name === name && (type !== "checkbox" || each.value === value))
+        ?.focus();
     }
     async function submit() {
       [start.disabled, fault.hidden] = [true, true];
@@ -70,10 +80,18 @@ export function uploader({ path, previewFields, extra, confirm, send, onFile, si
 
     fill(controls, loading("Reading the file…"));
     read();
-    const another = h("button", { type: "button", onclick: () => (asking.abort(), choose(null)) }, "Choose another file");
-    return h("form.stack", { onsubmit: submitted(submit) },
+    const another = h(
+      "button",
+      { type: "button", onclick: () => (asking.abort(), choose(null)) },
+      "Choose another file",
+    );
+    return h(
+      "form.stack",
+      { onsubmit: submitted(submit) },
       card({ title: file.name, about: summary, tools: another }, notices, controls, preview),
-      extra, h("div.stack.start", fault, h("div.row.end", start)));
+      extra,
+      h("div.stack.start", fault, h("div.row.end", start)),
+    );
   }
 
   choose(null);
@@ -82,7 +100,8 @@ export function uploader({ path, previewFields, extra, confirm, send, onFile, si
 
 function dropZone(onFile) {
   const take = (files) => files.length && onFile(files[0]);
-  const zone = h("label.drop",
+  const zone = h(
+    "label.drop",
     {
       ondragover: () => zone.classList.add("over"),
       ondragleave: () => zone.classList.remove("over"),
@@ -90,8 +109,12 @@ function dropZone(onFile) {
     },
     icon("upload"),
     h("strong", "Drop a file here, or choose one"),
-    h("span.quiet", "CSV, Excel, Parquet, JSON, plain text or a zip. You see how it is read before anything is stored."),
-    h("input.unseen", { type: "file", onchange: (event) => take(event.target.files) }));
+    h(
+      "span.quiet",
+      "CSV, Excel, Parquet, JSON, plain text or a zip. You see how it is read before anything is stored.",
+    ),
+    h("input.unseen", { type: "file", onchange: (event) => take(event.target.files) }),
+  );
   return zone;
 }
 
@@ -107,14 +130,21 @@ function doubts({ warnings, skipped, skipped_count: count }) {
 
 function firstRows({ documents, reading }) {
   const used = [...reading.text_columns, reading.id_column, reading.time_column, reading.label_column];
-  const others = [...new Set(documents.flatMap(({ metadata }) => Object.keys(metadata)))].filter((name) => !used.includes(name));
+  const others = [...new Set(documents.flatMap(({ metadata }) => Object.keys(metadata)))].filter(
+    (name) => !used.includes(name),
+  );
   const line = (text) => h("span.line", { dir: "auto" }, text);
   const columns = [
     reading.id_column && ["Id", ({ id }) => line(id)],
     ["Text", ({ text }) => h("span.excerpt", { dir: "auto" }, text)],
     reading.time_column && ["Time", ({ time }) => line(time && day(time))],
     reading.label_column && ["Label", ({ label }) => line(label)],
-    ...others.slice(0, PREVIEWED_COLUMNS).map((name) => [` ${name}`, ({ metadata }) => line(cell(metadata[name] ?? null))]),
+    ...others
+      .slice(0, PREVIEWED_COLUMNS)
+      .map((name) => [` ${name}`, ({ metadata }) => line(cell(metadata[name] ?? null))]),
   ].filter(Boolean);
-  return table(columns.map(([heading]) => heading), documents.map((each) => columns.map(([, show]) => show(each))));
+  return table(
+    columns.map(([heading]) => heading),
+    documents.map((each) => columns.map(([, show]) => show(each))),
+  );
 }
