@@ -13,7 +13,10 @@ _LIBRARY = "bokeh.min.js", "bokeh-api.min.js"
 _STYLES = "base", "explore"
 # Each comes after those that it imports. They are joined into one scope, so their top-level names differ.
 _MODULES = (
-    *(f"shared/{name}" for name in ("dom", "format", "colours", "plot", "map-dots", "map-labels", "map", "cluster-list")),
+    *(
+        f"shared/{name}"
+        for name in ("dom", "format", "colours", "plot", "map-dots", "map-labels", "map", "cluster-list")
+    ),
     "report",
 )
 _IMPORT_OR_EXPORT = re.compile(r"^import [^;]+;$|^export ", re.MULTILINE)

@@ -21,12 +21,12 @@ export function newDots(points) {
     // Bokeh's own thinning turns the marks grey.
     lod_threshold: null,
   });
-  const style = { colour: () => GREY, isLit: () => true, ringed: [] };
+  const style = { colour: () => GREY, isLit: () => true, greysRest: false, ringed: [] };
   const columns = (some) => ({
     x: Float32Array.from(some, ({ x }) => x),
     y: Float32Array.from(some, ({ y }) => y),
-    colour: some.map(style.colour),
-    alpha: Float32Array.from(some, (point) => (style.isLit(point) ? 0.8 : 0.14)),
+    colour: some.map((point) => (style.greysRest && !style.isLit(point) ? GREY : style.colour(point))),
+    alpha: Float32Array.from(some, (point) => (style.isLit(point) ? 0.8 : style.greysRest ? 0.05 : 0.14)),
   });
   const [source, rings] = [0, 1].map(() => new Bokeh.ColumnDataSource({ data: columns([]) }));
   const marks = { x: { field: "x" }, y: { field: "y" }, fill_color: { field: "colour" } };

@@ -36,7 +36,9 @@ export function newLabels(groups) {
       element: h("span.map-label", { "--colour": colour, dir: "auto" }, name),
     }));
 
+  /** The names of `focused`, a set of keys or null, go first, and the others fade. */
   function place(toScreen, mapWidth, mapHeight, focused) {
+    const isFocused = ({ key }) => !!focused?.has(key);
     for (const label of labels) {
       const [x, y] = toScreen(label.centre);
       label.width ||= label.element.offsetWidth;
@@ -45,9 +47,8 @@ export function newLabels(groups) {
       label.core = { x, y, width: label.radius, height: label.radius };
     }
     const taken = [];
-    for (const label of labels.toSorted((one, other) => (other.key === focused) - (one.key === focused))) {
+    for (const label of labels.toSorted((one, other) => isFocused(other) - isFocused(one))) {
       const {
-        key,
         core: { x, y },
         width,
         height,
@@ -66,12 +67,16 @@ export function newLabels(groups) {
         .filter((box) => box.x === inside(box.x) && box.y > height / 2 && !taken.some((other) => touch(box, other)));
       const clear = free.find((box) => !labels.some((other) => other !== label && touch(box, other.core)));
       const box =
-        x > 0 && x < mapWidth && y > 0 && y < mapHeight && (clear ?? (key === focused || radius > 20 ? free[0] : null));
+        x > 0 &&
+        x < mapWidth &&
+        y > 0 &&
+        y < mapHeight &&
+        (clear ?? ((isFocused(label) && focused.size === 1) || radius > 20 ? free[0] : null));
       label.box = box;
       element.style.visibility = box ? "visible" : "hidden";
       if (!box) continue;
       taken.push(box);
-      element.classList.toggle("faded", focused !== null && key !== focused);
+      element.classList.toggle("faded", focused !== null && !isFocused(label));
       element.style.translate = `${Math.round(box.x - width / 2)}px ${Math.round(box.y - height / 2)}px`;
     }
   }

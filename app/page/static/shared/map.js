@@ -8,6 +8,7 @@ import { newLabels } from "./map-labels.js";
 import { newTooltip, pointerIn, showPlot } from "./plot.js";
 
 const PICK_PIXELS = 12;
+const MOST_RINGED = 100;
 const KEY_MOVES = {
   ArrowLeft: [-0.1, 0, 1],
   ArrowRight: [0.1, 0, 1],
@@ -185,14 +186,16 @@ export function newMap({ points, total, clusters, textOf, onDocument, onCluster,
 
   return {
     element,
-    /** Fades all but a cluster, rings some documents, and pins a place. What is left out is cleared. */
-    highlight({ cluster = null, ids = [], at = null } = {}) {
-      [focused, pinned] = [cluster, at];
+    /** Fades all but a cluster and some documents, and pins a place. What is left out is cleared. */
+    highlight({ cluster = null, ids = [], isOnlyIds = false, at = null } = {}) {
       const wanted = new Set(ids);
       const marked = points.filter((point) => wanted.has(point.document_id));
       const isLit = (point) =>
-        wanted.has(point.document_id) || (cluster === null ? !marked.length : point.cluster === cluster);
-      dots.restyle({ isLit, ringed: marked });
+        wanted.has(point.document_id) || (!isOnlyIds && (cluster === null || point.cluster === cluster));
+      pinned = at;
+      focused =
+        cluster !== null ? new Set([cluster]) : isOnlyIds ? new Set(marked.map((point) => point.cluster)) : null;
+      dots.restyle({ isLit, greysRest: isOnlyIds, ringed: marked.length > MOST_RINGED ? [] : marked });
       placeSoon();
     },
   };

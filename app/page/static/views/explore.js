@@ -6,11 +6,10 @@ import { clusterList } from "../shared/cluster-list.js";
 import { h } from "../shared/dom.js";
 import { newMap } from "../shared/map.js";
 import { documentPanel } from "./document.js";
-import { listPanel } from "./listing.js";
+import { listPanel, MAP_POINTS } from "./listing.js";
 import { placePanel } from "./place.js";
 import { filterOf, searchForm } from "./search.js";
 
-const MAP_POINTS = 10_000;
 const HOVER_MILLISECONDS = 120;
 // Edits leave the points where they are, and the user's zoom should outlast them.
 let camera = {};

@@ -1,5 +1,6 @@
 // The panel of a cluster's documents, or of those that a search finds.
 
+import { showFailure } from "../dialogs.js";
 import { empty, moreButton } from "../parts.js";
 import { clusterSummary } from "../shared/cluster-list.js";
 import { dot } from "../shared/colours.js";
@@ -8,6 +9,8 @@ import { counted, day } from "../shared/format.js";
 import { mergeWithAnother, rename, split } from "./edits.js";
 import { filterOf } from "./search.js";
 
+/** A filtered map is a part of the whole one only if both are asked for as many points. */
+export const MAP_POINTS = 10_000;
 const PAGE = 50;
 const EXCERPT_CHARACTERS = 320;
 
@@ -21,21 +24,26 @@ export async function listPanel(context, state, { highlight, signal }) {
   const filter = filterOf(state);
   const isSearch = Object.values({ ...filter, cluster: null }).some(Boolean);
   const fetchFrom = (cursor) => context.get("documents", { ...filter, limit: PAGE, cursor }, signal);
-  const [list, title, ids] = [h("ul.items", { "aria-label": "Documents" }), h("h3.panel-title"), []];
+  const [list, title] = [h("ul.items", { "aria-label": "Documents" }), h("h3.panel-title")];
   const page = await fetchFrom();
 
   function show(items) {
-    ids.push(...items.map(({ id }) => id));
     list.append(
       ...items.map((each) =>
         documentItem(context, each, { words: state.q, withCluster: !cluster, note: each.time && day(each.time) }),
       ),
     );
-    highlight(() => ({ cluster: cluster?.id, ids: isSearch ? ids : [] }));
-    const found = items.length === PAGE ? `The first ${ids.length} matches` : counted(ids.length, "match", "matches");
+    const count = list.children.length;
+    const found = items.length === PAGE ? `The first ${count} matches` : counted(count, "match", "matches");
     title.textContent = isSearch ? found : "Documents, the most typical first";
   }
+  async function lightMatches() {
+    const { items } = await context.get("map", { ...filter, limit: MAP_POINTS }, signal);
+    highlight(() => ({ cluster: cluster?.id, ids: items.map((point) => point.document_id), isOnlyIds: true }));
+  }
   show(page.items);
+  highlight(() => ({ cluster: cluster?.id }));
+  if (isSearch && context.model.dimensions > 0) lightMatches().catch(showFailure);
   const edits = [
     ["Rename", rename],
     ["Merge", mergeWithAnother],

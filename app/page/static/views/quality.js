@@ -11,7 +11,7 @@ const MOST_LABELS = 100;
 
 export async function qualityView(context, signal) {
   const { metrics, history, k_scores: kScores, options } = context.model;
-  const hasLabels = "acc" in metrics;
+  const hasLabels = context.corpus.layout.has_labels;
   const tiles = described(Object.keys(metrics)).map(({ name, title, about }) =>
     tile(title, decimal(metrics[name]), about),
   );

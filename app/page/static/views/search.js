@@ -17,18 +17,11 @@ export function filterOf({ cluster, q, since, until, column, value = "", fits })
   return { cluster, q, since, until, fits, where: column && `${column}=${value}` };
 }
 
-/** The user's columns, with some values of each, and whether documents have times. */
-export async function surveyColumns(context, signal) {
-  const { items } = await context.get("documents", { limit: 100 }, signal);
-  const { reading } = context.corpus;
-  const values = new Map();
-  for (const { metadata, label } of items) {
-    for (const [name, value] of Object.entries({ ...metadata, ...(label !== null && { label }) })) {
-      values.set(name, (values.get(name) ?? new Set()).add(cell(value)));
-    }
-  }
-  for (const name of reading ? [...reading.text_columns, reading.time_column] : []) values.delete(name);
-  return { values, hasTimes: items.some(({ time }) => time) };
+/** The columns that documents can be filtered or counted by. */
+export function columnsOf({ layout, reading }) {
+  const used = reading ? [...reading.text_columns, reading.time_column] : [];
+  const all = new Set([...layout.columns, ...(layout.has_labels ? ["label"] : [])]);
+  return [...all].filter((name) => !used.includes(name));
 }
 
 export function searchForm(context, signal) {
@@ -42,12 +35,12 @@ export function searchForm(context, signal) {
   });
   const filters = h("div.stack", { hidden: true });
   const toggle = iconButton("filter", "Filters", () => showFilters(filters.hidden).catch(showFailure));
-  let survey = null;
+  let sample = null;
 
   async function showFilters(isOpen) {
-    if (isOpen) survey ??= await surveyColumns(context, signal);
+    if (isOpen) sample ??= (await context.get("documents", { limit: 100 }, signal)).items;
     toggle.ariaExpanded = String(isOpen);
-    fill(filters, isOpen && filterFields(context, survey, route())).hidden = !isOpen;
+    fill(filters, isOpen && filterFields(context, sample, route())).hidden = !isOpen;
   }
   function search(form) {
     const { cluster, since, until, column, value, fits } = route();
@@ -71,25 +64,28 @@ export function searchForm(context, signal) {
   };
 }
 
-function filterFields(context, { values, hasTimes }, state) {
-  const suggestions = h("datalist", { id: "column-values" });
-  const suggest = (column) =>
+/** Values are suggested from a `sample` of the documents. */
+function filterFields(context, sample, state) {
+  const [columns, suggestions] = [columnsOf(context.corpus), h("datalist", { id: "column-values" })];
+  function suggest(column) {
+    const values = new Set(sample.map(({ label, metadata }) => cell({ label, ...metadata }[column] ?? null)));
     fill(
       suggestions,
-      [...(values.get(column) ?? [])].sort().map((value) => h("option", { value })),
+      [...values].sort().map((value) => h("option", { value })),
     );
+  }
   suggest(state.column);
   const date = (name) => h("input", { type: "date", name, value: state[name] });
   return [
     h(
       "div.fields",
-      hasTimes && [field("From", date("since")), field("To", date("until"))],
-      values.size > 0 && [
+      context.corpus.layout.has_times && [field("From", date("since")), field("To", date("until"))],
+      columns.length > 0 && [
         field(
           "Column",
           select(
             { name: "column", onchange: (event) => suggest(event.target.value) },
-            [["", "Any"], ...values.keys()],
+            [["", "Any"], ...columns],
             state.column,
           ),
         ),

@@ -8,12 +8,12 @@ import { note, route } from "../route.js";
 import { fill, h } from "../shared/dom.js";
 import { counted, day, finePercent, number, signed } from "../shared/format.js";
 import { emergingCard } from "./emerging.js";
-import { surveyColumns } from "./search.js";
+import { columnsOf } from "./search.js";
 
 const FIRST_DRAWN = 5;
 
 export async function trendsView(context, signal) {
-  const [{ values }, weekly] = await Promise.all([surveyColumns(context, signal), context.get("trends", {}, signal)]);
+  const [columns, weekly] = [columnsOf(context.corpus), await context.get("trends", {}, signal)];
   const noTimes = empty(
     "These documents have no times",
     "Choose a time column when you upload a file, and each cluster's rise and fall is drawn here.",
@@ -23,7 +23,7 @@ export async function trendsView(context, signal) {
     "div.sheet",
     emergingCard(context, hasTimes, signal),
     hasTimes ? overTime(context, weekly, signal) : card({ title: "Over time" }, noTimes),
-    values.size > 0 && byColumn(context, [...values.keys()], signal),
+    columns.length > 0 && byColumn(context, columns, signal),
   );
 }
 
