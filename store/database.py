@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeAlias
@@ -14,7 +14,11 @@ from sqlalchemy import ColumnElement, Connection, Double, Table, create_engine, 
 from sqlalchemy.dialects import postgresql, sqlite
 
 Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
-OUTAGES = exc.OperationalError, exc.InterfaceError, exc.TimeoutError, psycopg.OperationalError
+OUTAGES = (
+    *(exc.OperationalError, exc.InterfaceError, exc.TimeoutError, psycopg.OperationalError),
+    # Postgres has ended an idle transaction, or is read-only after a failover.
+    *(exc.InternalError, psycopg.InternalError),
+)
 """What is raised when the database is down, busy or full."""
 _BUSY_SECONDS = 60
 _POSTGRES_OPTIONS = {
@@ -75,16 +79,19 @@ class Database:
     def note_new_rows(self, table: Table, count: int) -> None:
         """Postgres takes a corpus or fit that is newer than its statistics to be empty, and plans quadratic joins."""
         if self.engine.dialect.name == "postgresql" and count >= _ROWS_WORTH_ANALYSING:
-            with self.write() as connection:
+            # The rows are stored already, and an error would tell the caller otherwise.
+            with suppress(*OUTAGES), self.write() as connection:
                 connection.exec_driver_sql(f"ANALYZE {table.name}")
 
     def erase_deleted(self) -> None:
         """SQLite overwrites deleted rows, but their old pages stay in its log until that is emptied."""
         if self.engine.dialect.name == "sqlite":
             with self._writer, closing(self.engine.raw_connection()) as connection:
-                # It holds up writers while it waits for readers. Later writes overwrite what a long read keeps.
+                # It holds up writers while it waits for readers.
                 for pragma in "busy_timeout=2000", "wal_checkpoint(TRUNCATE)", f"busy_timeout={1000 * _BUSY_SECONDS}":
-                    connection.cursor().execute(f"PRAGMA {pragma}")
+                    # Later writes overwrite what a long read or a full disk keeps.
+                    with suppress(self.engine.dialect.loaded_dbapi.OperationalError):
+                        connection.cursor().execute(f"PRAGMA {pragma}")
 
 
 def clock(connection: Connection) -> ColumnElement[float]:

@@ -141,7 +141,10 @@ def retry_or_fail(connection: Connection, claim: Claim, error: dict[str, str]) -
 
 
 def reclaim_expired(connection: Connection) -> None:
-    _count_failure(connection, (t.jobs.c.status == "running") & (t.jobs.c.lease_ends < clock(connection)), _WORKER_LOST)
+    """Passes over a row that a frozen worker has locked, which would otherwise hold up every sweeper."""
+    expired = select(t.jobs.c.key).where(t.jobs.c.status == "running", t.jobs.c.lease_ends < clock(connection))
+    if keys := connection.scalars(expired.with_for_update(key_share=True, skip_locked=True)).all():
+        _count_failure(connection, t.jobs.c.key.in_(keys), _WORKER_LOST)
 
 
 def _count_failure(connection: Connection, which: ColumnElement[bool], error: dict[str, str]) -> None:

@@ -51,8 +51,10 @@ class Broker:
                 waiting = jobs.queued_by_queue(reading)
             with self._app.connection_for_write(transport_options={"max_retries": 0}) as connection:
                 for queue, count in waiting.items():
-                    # None where no worker would take it, or they would pile up.
-                    for _ in range(min(count, alive[queue])):
-                        self._app.send_task(TASK, connection=connection, queue=CELERY_QUEUES[queue])
+                    name = CELERY_QUEUES[queue]
+                    unread = connection.default_channel.queue_declare(name, durable=True, auto_delete=False)
+                    # At most one waits for each worker, or they would pile up while all are busy.
+                    for _ in range(min(count, alive[queue]) - unread.message_count):
+                        self._app.send_task(TASK, connection=connection, queue=name)
         except Exception as error:  # Kombu passes on whatever its transport raises.
             _logger.warning("No wake-up could be sent (%s). Jobs wait in the database.", type(error).__name__)

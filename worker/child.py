@@ -4,6 +4,7 @@ import ctypes
 import json
 import logging
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -26,6 +27,7 @@ from worker.terms import Terms
 
 # Libraries keep some of what they free, so a process that has grown this much since its start is replaced.
 _MOST_GROWTH_BYTES = 450_000_000
+_PR_SET_PDEATHSIG = 1
 _logger = logging.getLogger("worker.child")
 
 
@@ -33,6 +35,7 @@ def main() -> None:
     # Libraries print, so the reports get the pipe to themselves.
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    _live_as_long_as_the_parent()
     with suppress(OSError):
         # When memory runs out, Linux should end this process rather than the service or the database.
         Path("/proc/self/oom_score_adj").write_text("1000")
@@ -53,6 +56,14 @@ def main() -> None:
             ctypes.CDLL(None).malloc_trim(0)  # glibc's way to hand freed memory back.
         outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < most_bytes
         _send(reports, {"outcome": outcome})
+
+
+def _live_as_long_as_the_parent() -> None:
+    # systemd signals all of a service's processes at once. The parent gives the job back, and then ends this one.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    with suppress(AttributeError):
+        # Linux ends even a process that is too stuck to see its pipe close, and may hold the database's lock.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _prepare_to_train() -> None:

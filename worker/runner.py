@@ -3,18 +3,20 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from store import jobs
 from store.database import Database
 from store.records import Claim
-from worker.reports import STALLED, Outcome
-from worker.stalls import StallWatch
+from worker.reports import Outcome
+from worker.stalls import ended_if_stalled
 from worker.terms import Terms
 from worker.trainer import Trainer
 
 _RENEWAL_SECONDS = 0.25
+_LAST_REPORT_SECONDS = 3
 _logger = logging.getLogger(__name__)
 
 
@@ -68,15 +70,18 @@ class Runner:
 
     def _watch(self, trainer: Trainer, claim: Claim) -> Outcome | None:
         """None if the attempt is to be broken off."""
-        watch = StallWatch(self._terms.stall_seconds)
-        while not (outcome := trainer.wait(_RENEWAL_SECONDS)):
-            self._meanwhile()
-            if self.stopping.is_set() or not self._renew(trainer, claim):
-                # A job that has just published cannot be renewed either, and its process is worth keeping.
-                return trainer.wait(_RENEWAL_SECONDS)
-            if watch.is_stalled(trainer.reports, trainer.cpu_seconds):
-                return Outcome(refusal=None, error=STALLED, reusable=False)
+        with ended_if_stalled(trainer, self._terms.stall_seconds):
+            while not (outcome := trainer.wait(_RENEWAL_SECONDS)):
+                self._meanwhile()
+                if self.stopping.is_set() or not self._renew(trainer, claim):
+                    # A job that has just published cannot be renewed either, and its process is worth keeping.
+                    return trainer.wait(_LAST_REPORT_SECONDS if self._has_succeeded(claim) else _RENEWAL_SECONDS)
         return outcome
+
+    def _has_succeeded(self, claim: Claim) -> bool:
+        with suppress(SQLAlchemyError), self._database.read() as connection:
+            return jobs.status_of(connection, claim.job_key) == "succeeded"
+        return False
 
     def _renew(self, trainer: Trainer, claim: Claim) -> bool:
         try:

@@ -32,7 +32,7 @@ def run(database: Database, claim: Claim, progress: Progress) -> None:
 
 
 def _split(database: Database, claim: Claim, progress: Progress) -> bool:
-    with database.read() as connection:
+    with database.snapshot() as connection:
         job = jobs.held(connection, claim)
         cluster = job.request["cluster"]
         model, layer = _current_with(connection, job.corpus_key, cluster)
@@ -47,7 +47,11 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
     training = _train_parts(model, job.request["k"], rows, progress)
 
     progress("save", 0.95)
-    with database.read() as connection:
+    with database.snapshot() as connection:
+        jobs.held(connection, claim)
+        # A fit that is no longer current may be deleted already.
+        if _current_with(connection, job.corpus_key, cluster)[0].fit_key != model.fit_key:
+            return False
         fit = _with_parts(
             connection, model, stored, Split(list(sources), len(layer.parts), training.fit), training, rows
         )

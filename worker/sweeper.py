@@ -60,11 +60,15 @@ class Sweeper:
                 step()
 
         self.sweep()
-        for step, share in (self.sweep, 1 / 8), (self.collect, 1 / 2):
-            threading.Thread(
-                target=repeat, args=(step, share * self._lease_seconds), name="sweeper", daemon=True
-            ).start()
+        sweeping, collecting = (
+            threading.Thread(target=repeat, args=(step, share * self._lease_seconds), name="sweeper", daemon=True)
+            for step, share in ((self.sweep, 1 / 8), (self.collect, 1 / 2))
+        )
+        sweeping.start()
+        collecting.start()
         try:
             yield
         finally:
             stopping.set()
+            # A last sweep would announce a worker that has withdrawn.
+            sweeping.join(self._lease_seconds)

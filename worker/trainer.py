@@ -34,6 +34,7 @@ class Trainer:
     def __init__(self, database_url: str, terms: Terms, trains: bool) -> None:
         self.progress = ("starting", 0.0)
         self.reports = 0
+        self._cause: dict[str, str] | None = None
         self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
         self._process = subprocess.Popen(
             # -P keeps a folder named models or store in the working directory from being imported.
@@ -69,7 +70,9 @@ class Trainer:
         except Empty:
             return None
 
-    def kill(self) -> None:
+    def kill(self, cause: dict[str, str] | None = None) -> None:
+        """`cause` becomes the error of the running attempt."""
+        self._cause = self._cause or cause
         self._process.kill()
         self._process.wait()
         assert self._process.stdin
@@ -91,7 +94,8 @@ class Trainer:
                     self.progress = tuple(report["progress"])
                 else:
                     self._outcomes.put(report["outcome"])
-        self._outcomes.put(Outcome(refusal=None, error=_cause_of_death(self._process.wait()), reusable=False))
+        error = self._cause or _cause_of_death(self._process.wait())
+        self._outcomes.put(Outcome(refusal=None, error=error, reusable=False))
 
 
 def _cause_of_death(exit_code: int) -> dict[str, str]:
