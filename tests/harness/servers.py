@@ -35,9 +35,22 @@ def postgres_programs():
 
 
 class Postgres:
-    def __init__(self, port):
+    def __init__(self, folder):
+        port = free_port()
         self._server = f"postgresql://shoal@127.0.0.1:{port}"
         self._numbers = itertools.count()
+        # Postgres refuses to run as root.
+        user = "nobody" if os.geteuid() == 0 else None
+        if user:
+            shutil.chown(folder, user)
+        self._quietly = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        options = ["--username=shoal", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        subprocess.run([postgres_programs() / "initdb", *options, folder], check=True, **self._quietly)
+        # A zone other than UTC shows up any time that is stored without care.
+        self._settings = ["-D", folder, "-h", "127.0.0.1", "-p", str(port), "-k", "", "-c", "timezone=Asia/Tokyo"]
+
+    def spawn(self):
+        return subprocess.Popen([postgres_programs() / "postgres", *self._settings], **self._quietly)
 
     def is_up(self):
         try:
@@ -57,34 +70,32 @@ class Postgres:
 
 
 @contextmanager
-def running_postgres():
-    programs, port = postgres_programs(), free_port()
-    # Postgres refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
+def stopped_postgres():
     with tempfile.TemporaryDirectory(prefix="shoal-postgres-") as folder:
-        if user:
-            shutil.chown(folder, user)
-        quietly = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        options = ["--username=shoal", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
-        subprocess.run([programs / "initdb", *options, folder], check=True, **quietly)
-        # A zone other than UTC shows up any time that is stored without care.
-        settings = ["-h", "127.0.0.1", "-p", str(port), "-k", "", "-c", "timezone=Asia/Tokyo"]
-        with subprocess.Popen([programs / "postgres", "-D", folder, *settings], **quietly) as process:
-            try:
-                postgres = Postgres(port)
-                wait_for(postgres.is_up, "Postgres", 30)
-                yield postgres
-            finally:
-                process.send_signal(signal.SIGQUIT)
+        yield Postgres(folder)
+
+
+@contextmanager
+def running_postgres():
+    with stopped_postgres() as postgres, postgres.spawn() as process:
+        try:
+            wait_for(postgres.is_up, "Postgres")
+            yield postgres
+        finally:
+            process.send_signal(signal.SIGQUIT)
+
+
+def spawn_redis(port):
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL)
 
 
 @contextmanager
 def running_redis(port=None):
     port = port or free_port()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with spawn_redis(port) as process:
         try:
-            wait_for(lambda: _is_listening(port), "Redis", 30)
+            wait_for(lambda: _is_listening(port), "Redis")
             yield f"redis://127.0.0.1:{port}/0"
         finally:
             process.kill()
