@@ -1,4 +1,4 @@
-"""The process that runs jobs. Orders come on standard input and reports go to standard output, a JSON line each."""
+"""The process that runs jobs. Orders come on standard input and reports go to a pipe, a JSON line each."""
 
 import ctypes
 import json
@@ -32,14 +32,13 @@ _logger = logging.getLogger("worker.child")
 
 
 def main() -> None:
-    # Libraries print, so the reports get the pipe to themselves.
-    reports = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)
     _live_as_long_as_the_parent()
     with suppress(OSError):
         # When memory runs out, Linux should end this process rather than the service or the database.
         Path("/proc/self/oom_score_adj").write_text("1000")
-    url, given = json.loads(sys.stdin.readline())
+    url, given, pipe = json.loads(sys.stdin.readline())
+    os.set_inheritable(pipe, False)
+    reports = os.fdopen(pipe, "w", buffering=1)
     database, terms = Database(url), Terms(**given)
     log_as_json(terms.log_level)
     claims: SimpleQueue[Claim] = SimpleQueue()

@@ -36,18 +36,23 @@ class Trainer:
         self.reports = 0
         self._cause: dict[str, str] | None = None
         self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
-        self._process = subprocess.Popen(
-            # -P keeps a folder named models or store in the working directory from being imported.
-            [sys.executable, "-P", "-m", "worker.child", "train" if trains else "assign"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=_ENVIRONMENT | os.environ,
-            text=True,
-            bufsize=1,
-            # Ctrl-C is for the parent, which gives the job back before it ends this process.
-            start_new_session=True,
-        )
-        self._send([database_url, asdict(terms)])
+        # Libraries print, so the reports get a pipe to themselves.
+        reading, writing = os.pipe()
+        self._pipe = os.fdopen(reading)
+        with os.fdopen(writing, "w"):
+            self._process = subprocess.Popen(
+                # -P keeps a folder named models or store in the working directory from being imported.
+                [sys.executable, "-P", "-m", "worker.child", "train" if trains else "assign"],
+                stdin=subprocess.PIPE,
+                stdout=2,
+                pass_fds=[writing],
+                env=_ENVIRONMENT | os.environ,
+                text=True,
+                bufsize=1,
+                # Ctrl-C is for the parent, which gives the job back before it ends this process.
+                start_new_session=True,
+            )
+        self._send([database_url, asdict(terms), writing])
         threading.Thread(target=self._read_reports, daemon=True).start()
 
     @property
@@ -86,8 +91,7 @@ class Trainer:
             self._process.stdin.write(json.dumps(order) + "\n")
 
     def _read_reports(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as lines:
+        with self._pipe as lines:
             for report in (json.loads(line) for line in lines if line.endswith("\n")):
                 self.reports += 1
                 if "progress" in report:

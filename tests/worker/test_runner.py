@@ -17,7 +17,7 @@ def test_a_process_that_cannot_start_costs_no_attempt_and_one_that_always_dies_f
         monkeypatch.setattr(trainer.sys, "executable", "/nowhere/python")
         runner.run_waiting_jobs()
         assert (read_job(database, job).status, read_job(database, job).attempt) == ("queued", 0)
-        monkeypatch.setattr(trainer.sys, "executable", "false")
+        monkeypatch.setattr(trainer.sys, "executable", "echo")  # What it prints is no report.
         runner.run_waiting_jobs()
     ended = read_job(database, job)
     assert (ended.status, ended.attempt, ended.error["code"]) == ("failed", 3, "training_failed")

@@ -13,6 +13,12 @@ from tests.harness.service import problem
 DOCUMENTS = subject_documents(90)
 NEURAL = {"k": 3, "encoder": "none", "params": {"steps": 2}}
 QUICK = {"k": 3, "encoder": "none", "algorithm": "mixture"}
+# The imports come first, as in a process that has warmed up.
+CAP_MEMORY = """
+import psutil, resource, torch
+torch.optim.Adam([torch.zeros(1)])
+resource.setrlimit(resource.RLIMIT_AS, [psutil.Process().memory_info().vms + 250 * 2**20] * 2)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -46,12 +52,11 @@ def full_disk(service):
 
 def test_a_job_out_of_memory_fails_with_that_reason(service):
     wide = [" ".join(f"w{(row * 500 + column) % 50_000}x" for column in range(1000)) for row in range(100)]
-    service.train(DOCUMENTS, **NEURAL)
-    trainer = service.trainer()
-    cap = trainer.memory_info().vms + 250 * 2**20
-    resource.prlimit(trainer.pid, resource.RLIMIT_AS, (cap, cap))
+    trap = service.traps.set("training")
     job = service.submit(wide, **NEURAL | {"params": {"dimensions": 512, "vocabulary": 50_000, "steps": 2}})
-    assert ending(service, job)[:2] == ("failed", "out_of_memory")
+    service.held(trap)
+    trap.release(CAP_MEMORY)
+    assert ending(service, job) == ("failed", "out_of_memory", 1)
 
 
 def test_a_job_out_of_gpu_memory_is_not_tried_again(service):

@@ -77,10 +77,6 @@ class Deployment(Service):
         if self.database:
             self.database.engine.dispose()
 
-    @property
-    def worker(self):
-        return self.processes.get("worker 0") or self.processes["api"]
-
     def running(self, role):
         """`role` is api, worker, job, postgres or redis. The embedded API is its own worker."""
         if role == "job":
