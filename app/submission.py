@@ -22,6 +22,7 @@ from store.records import NewDocument
 
 Schema = TypeVar("Schema", bound=BaseModel)
 LONGEST_NAME = 200
+_REPEATABLE = "text_column", "stop_words", "categories"
 
 
 class JobOptions(TrainingOptions):
@@ -110,13 +111,20 @@ class CorpusFile(CorpusOptions, AdditionFile):
     @model_validator(mode="before")
     @classmethod
     def _from_form_fields(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        for name, example in ("params", '{"dimensions": 200}'), ("categories", '[{"name": "Refunds"}]'):
-            if isinstance(written := fields.get(name), str):
-                try:
-                    fields = fields | {name: json.loads(written)}
-                except (ValueError, RecursionError):
-                    raise ValueError(f"{name}: must be JSON, such as {example}") from None
-        return fields
+        if "params" in fields:
+            fields = fields | {"params": _parsed("params", fields["params"], '{"dimensions": 200}')}
+        # A person sends one list, and a generated client a field for each item.
+        parts = [_parsed("categories", part, '[{"name": "Refunds"}]') for part in fields.get("categories", [])]
+        return fields | {
+            "categories": [each for part in parts for each in (part if isinstance(part, list) else [part])]
+        }
+
+
+def _parsed(name: str, written: Any, example: str) -> Any:
+    try:
+        return json.loads(written)
+    except (ValueError, TypeError, RecursionError):
+        raise ValueError(f"{name}: must be JSON, such as {example}") from None
 
 
 Json = TypeVar("Json", bound=AdditionJson)
@@ -164,9 +172,9 @@ def _from_form(form: FormData, schema: type[File], earlier: ReadReport | None) -
     # A form sends an empty string for a field that was left blank.
     given = {name: values for name in form if (values := [value for value in form.getlist(name) if value != ""])}
     for name, values in given.items():
-        if len(values) > 1 and name not in ("text_column", "stop_words"):
+        if len(values) > 1 and name not in _REPEATABLE:
             raise ProblemError("invalid_request", f"{name}: was sent {len(values)} times. Send one.")
-    fields = {name: values if name in ("text_column", "stop_words") else values[0] for name, values in given.items()}
+    fields = {name: values if name in _REPEATABLE else values[0] for name, values in given.items()}
     options = validated(schema, fields)
     filename = clean_text(options.file.filename or "")
     upload = read_upload(options.file.file, filename, options, earlier)

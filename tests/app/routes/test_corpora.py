@@ -76,10 +76,12 @@ def test_bad_uploads(service):
 def test_a_form_takes_the_training_options(service):
     lines = "\n".join(map(json.dumps, subject_documents(12)))
     fields = {"k": "3", "encoder": "none", "seed": "", "params": '{"dimensions": 7}', "stop_words": ["comet", "oven"]}
+    fields["categories"] = ['[{"name": "garlic"}]', '{"name": "rocket"}']
     job = service.finished(
         checked(service.http.post("/corpora", files={"file": ("a.jsonl", lines)}, data=fields))["job"]
     )
     assert job["options"]["stop_words"] == ["comet", "oven"]
+    assert [category["name"] for category in job["options"]["categories"]] == ["garlic", "rocket"]
     assert len(service.get("/embeddings/d3")["embedding"]) == 7
 
 
