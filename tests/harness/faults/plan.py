@@ -19,14 +19,14 @@ class Aim:
 _OF_A_REQUEST = "api api api api postgres postgres redis worker"
 _OF_A_JOB = "job job job job worker worker postgres postgres redis api"
 AIMS = {
-    "migration": Aim(12, None, "holder holder postgres"),
-    "upload": Aim(28, "upload", _OF_A_REQUEST),
-    "addition": Aim(22, "add", _OF_A_REQUEST),
-    "queueing": Aim(12, "retrain", "holder holder holder redis redis redis postgres worker"),
-    "training": Aim(8, "retrain", _OF_A_JOB),
-    "saving": Aim(20, "retrain", _OF_A_JOB),
-    "assigning": Aim(8, "add", _OF_A_JOB),
-    "publishing": Aim(14, "retrain", _OF_A_JOB),
+    "migration": Aim(20, None, "holder holder postgres"),
+    "upload": Aim(30, "upload", _OF_A_REQUEST),
+    "addition": Aim(20, "add", _OF_A_REQUEST),
+    "queueing": Aim(17, "retrain", "holder holder holder redis redis redis postgres worker"),
+    "training": Aim(5, "retrain", _OF_A_JOB),
+    "saving": Aim(29, "retrain", _OF_A_JOB),
+    "assigning": Aim(12, "add", _OF_A_JOB),
+    "publishing": Aim(18, "retrain", _OF_A_JOB),
 }
 KINDS = "kill", "short freeze", "long freeze", "restart"
 # How long the victim is away. A lease is reclaimed only after a further one.
