@@ -1,6 +1,7 @@
 """The process that runs jobs. Orders come on standard input and reports go to a pipe, a JSON line each."""
 
 import ctypes
+import errno
 import json
 import logging
 import os
@@ -22,7 +23,7 @@ from store.database import OUTAGES, Database, cause_of
 from store.jobs import ClaimLostError
 from store.records import Claim
 from worker.logs import log_as_json
-from worker.reports import DATABASE_FAILED, OUT_OF_MEMORY, Outcome
+from worker.reports import DATABASE_FAILED, DISK_FULL, OUT_OF_MEMORY, Outcome
 from worker.terms import Terms
 
 # Libraries keep some of what they free, so a process that has grown this much since its start is replaced.
@@ -70,7 +71,9 @@ def _prepare_to_train() -> None:
 
     # Requests and assignments come first where they share the cores. Threads that start from here inherit it.
     os.nice(5)
-    warm_up()
+    # On a full disk, the job will meet the same error and can report it.
+    with suppress(OSError):
+        warm_up()
     # Metrics and the matching of clusters import these late, and the first job should not wait for them either.
     for name in "sklearn.metrics", "scipy.optimize":
         import_module(name)
@@ -93,6 +96,8 @@ def _attempt(run: Callable[..., None], claim: Claim, reports: TextIO) -> Outcome
         outcome["error"] = {"code": "training_failed", "detail": detail}
         if isinstance(error, MemoryError):
             outcome["refusal"] = OUT_OF_MEMORY
+        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            outcome["error"] = DISK_FULL
     return outcome
 
 
