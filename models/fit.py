@@ -1,63 +1,19 @@
 """The immutable result of training, and the one prediction that serves training and the API."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import softmax
 
 from models.algorithms.interface import Prediction, Predictor
-from models.arrays import Floats, Integers, Mask
+from models.arrays import Floats, Integers
+from models.assignments import CHOICES, UNASSIGNED, Assignments
 from models.features import Features
 from models.featurizer import Featurizer
 from models.resemblance import Resemblance
 
-UNASSIGNED = -1
-REASONS = (None, "empty_text", "no_content_words", "no_known_words")
-_CHOICES = 3
-_RANKS = 1_000_000
 _BLOCK = 8192
-
-
-@dataclass(frozen=True)
-class Assignments:
-    """Each array has a row for each text. An unassigned text has zeros and a reason."""
-
-    components: Integers  # (texts, 3): the likeliest, then the alternatives, or -1 where there are no more
-    probabilities: Floats  # of those components
-    fits: Mask
-    typicality: Floats  # from 0 to 1; orders the members of a cluster
-    reasons: Integers  # indices into REASONS
-    embeddings: Floats
-
-    def __getitem__(self, rows: Integers) -> Self:
-        return type(self)(*(getattr(self, each.name)[rows] for each in fields(self)))
-
-    @classmethod
-    def from_rows(cls, rows: Sequence[Sequence[Any]], embeddings: Floats) -> Self:
-        """The inverse of `rows`."""
-        numbers = np.array([row[:8] for row in rows], np.float64)
-        components = np.nan_to_num(numbers[:, 0:6:2], nan=UNASSIGNED).astype(int)
-        reasons = np.array([REASONS.index(row[8]) for row in rows])
-        typicality = 1 - (numbers[:, 7] + 0.5) / _RANKS
-        return cls(components, np.nan_to_num(numbers[:, 1:6:2]), numbers[:, 6] > 0, typicality, reasons, embeddings)
-
-    def rows(self) -> Iterator[tuple[Any, ...]]:
-        """For each text: three times a component and its probability, or None; then `fits`, a rank and a reason.
-
-        Lower ranks are more typical.
-        """
-        places = np.full((len(self.fits), 2 * _CHOICES), None)
-        places[:, 0::2], places[:, 1::2] = self.components, self.probabilities.round(4)
-        places[np.repeat(self.components < 0, 2, axis=1)] = None
-        ranks = ((1 - self.typicality) * _RANKS).astype(int)
-        reasons = (REASONS[reason] for reason in self.reasons)
-        return zip(*places.T, self.fits.tolist(), ranks.tolist(), reasons, strict=True)
-
-    @property
-    def component(self) -> Integers:
-        return self.components[:, 0]
 
 
 @dataclass(frozen=True)
@@ -81,12 +37,12 @@ class Split:
         inner[inner[:, 0] < 0, 0] = 0
         shares *= (before.probabilities * is_source).sum(axis=1, keepdims=True)
         components = np.hstack([np.where(inner < 0, UNASSIGNED, inner + self.first_part), before.components])
-        components[:, _CHOICES:][is_source] = UNASSIGNED
+        components[:, CHOICES:][is_source] = UNASSIGNED
         probabilities = np.where(components < 0, 0, np.hstack([shares, before.probabilities]))
         # The best part stays first, though its share may now be below another cluster's.
         order = np.where(components < 0, np.inf, -probabilities)
         order[:, 0] = -np.inf
-        order = np.argsort(order, axis=1, kind="stable")[:, :_CHOICES]
+        order = np.argsort(order, axis=1, kind="stable")[:, :CHOICES]
         changed = {name: getattr(assignments, name).copy() for name in ("components", "probabilities", "typicality")}
         changed["components"][members] = np.take_along_axis(components, order, axis=1)
         changed["probabilities"][members] = np.take_along_axis(probabilities, order, axis=1)
@@ -122,8 +78,8 @@ class Fit:
 
     def _assign_block(self, texts: Sequence[str], features: Features, prediction: Prediction) -> Assignments:
         probabilities = softmax(prediction.logits[:, self.columns], axis=1)
-        ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, :_CHOICES]
-        missing = (0, 0), (0, _CHOICES - ranked.shape[1])
+        ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, :CHOICES]
+        missing = (0, 0), (0, CHOICES - ranked.shape[1])
         probabilities = np.pad(np.take_along_axis(probabilities, ranked, axis=1), missing)
         ranked = np.pad(ranked, missing, constant_values=UNASSIGNED)
         to_cluster = self.resemblance.to_cluster(features, ranked[:, 0])

@@ -24,7 +24,7 @@ def overlap(before: Integers, after: Integers, shape: tuple[int, int], weights: 
 
 
 def carried_over(
-    earlier: Layer, before: Integers, after: Integers, is_added: Mask, fresh: Sequence[Part], unused_id: int
+    earlier: Layer, before: Integers, after: Integers, is_added: Mask, fresh: Layer, unused_id: int
 ) -> Layer:
     """The layer for a new fit, whose `fresh` parts take the ids, names and merges of the components they continue.
 
@@ -32,22 +32,23 @@ def carried_over(
     """
     from scipy.optimize import linear_sum_assignment
 
-    shared = overlap(before, after, (len(earlier.parts), len(fresh)), np.where(is_added, _ADDED_WEIGHT, 1))
+    shared = overlap(before, after, (len(earlier.parts), len(fresh.parts)), np.where(is_added, _ADDED_WEIGHT, 1))
     of_old, of_new = _shares(shared)
     continues = (np.maximum(of_old, of_new) >= _MOST) & (np.minimum(of_old, of_new) >= _NOTABLE)
     parts: dict[int, Part] = {}
     for old, new in zip(*linear_sum_assignment(shared * continues, maximize=True), strict=True):
-        part, own = earlier.parts[old], fresh[new]
+        part, own = earlier.parts[old], fresh.parts[new]
         # A category is a cluster of its own, under its own name, whatever its documents were merged with.
         is_new_category = own.is_renamed and not part.is_renamed
         if continues[old, new] and not (is_new_category and len(earlier.components_of(part.cluster)) > 1):
             parts[int(new)] = own._replace(cluster=part.cluster) if is_new_category else part
-    others, ids = [new for new in range(len(fresh)) if new not in parts], count(unused_id)
-    renumbered = (fresh[new]._replace(cluster=next(ids)) for new in others)
+    others, ids = [new for new in range(len(fresh.parts)) if new not in parts], count(unused_id)
+    renumbered = (fresh.parts[new]._replace(cluster=next(ids)) for new in others)
     parts |= zip(others, with_distinct_names(renumbered, (part.name for part in parts.values())), strict=True)
     kept = {part.cluster for part in parts.values()}
     moves = {position: cluster for position, cluster in earlier.moves.items() if cluster in kept}
-    return Layer([parts[new] for new in range(len(fresh))], moves)
+    moves |= {position: parts[new].cluster for position, new in fresh.moves.items() if position not in moves}
+    return Layer([parts[new] for new in range(len(fresh.parts))], moves)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from models.layer import Layer, Part
+from models.layer import Layer
 from models.lineage import carried_over
 from models.metrics import after_regrouping
 from store import corpora, jobs, models
@@ -17,7 +17,7 @@ def publish(
     connection: Connection,
     claim: Claim,
     fit_key: int,
-    parts: list[Part],
+    fresh: Layer,
     metrics: dict[str, float],
     options: dict[str, Any],
     warnings: list[str],
@@ -26,10 +26,10 @@ def publish(
     job, corpus = corpora.lock_for(connection, claim)
     current = models.current(connection, corpus.key)
     takes_over = job.turn > corpus.model_turn and is_to_activate(job, current)
-    layer, parent = Layer(parts, {}), current if takes_over else None
+    layer, parent = fresh, current if takes_over else None
     if parent:
-        layer = _continuing(connection, parent, fit_key, parts)
-        if len(layer.clusters) < len(parts):
+        layer = _continuing(connection, parent, fit_key, fresh)
+        if len(layer.clusters) < len(fresh.parts):
             documents = AssignedDocuments(connection, corpus.key, fit_key)
             metrics = after_regrouping(metrics, layer, documents.labelled())
     new = NewModel(fit_key, metrics, layer.parts, layer.moves, parent.key if parent else None)
@@ -46,7 +46,7 @@ def is_to_activate(job: Row, current: Row | None) -> bool:
     return current is None or bool(current.algorithm == job.options["algorithm"])
 
 
-def _continuing(connection: Connection, earlier: Row, fit_key: int, parts: list[Part]) -> Layer:
+def _continuing(connection: Connection, earlier: Row, fit_key: int, fresh: Layer) -> Layer:
     before = models.documents_of(connection, earlier).placements()
     after = AssignedDocuments(connection, earlier.corpus_key, fit_key).placements()
     return carried_over(
@@ -54,6 +54,6 @@ def _continuing(connection: Connection, earlier: Row, fit_key: int, parts: list[
         before.components,
         after.components,
         is_added=before.positions >= earlier.trained_until,
-        fresh=parts,
+        fresh=fresh,
         unused_id=models.unused_cluster_id(connection, earlier.corpus_key),
     )

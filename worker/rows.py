@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.arrays import Floats
-from models.fit import Assignments
+from models.assignments import Assignments
 from models.training import Training
 from store.database import Row
 from store.records import Assignment, NewAssignments, NewComponent

@@ -10,8 +10,9 @@ import numpy as np
 from sqlalchemy import Connection
 
 from models.algorithms.task import Progress
+from models.assignments import Assignments
 from models.errors import ModelError
-from models.fit import Assignments, Split
+from models.fit import Split
 from models.layer import Layer
 from models.metrics import after_regrouping
 from models.options import TrainingOptions

@@ -8,7 +8,7 @@ from app.cleaning import clean_json
 from app.intake import LONGEST_TEXT
 from app.problems import ProblemError
 from app.results import Answer, Chosen, Placement, Result
-from models.fit import Assignments
+from models.assignments import Assignments
 from store.records import Assignment
 
 router = APIRouter(tags=["results"])

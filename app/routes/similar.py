@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from app.filtering import Filtered, matching
 from app.results import Answer, Chosen, Result, reason_of
 from app.routes.predict import Text, Vector, assign
-from models.fit import REASONS
+from models.assignments import REASONS
 
 router = APIRouter(prefix="/similar", tags=["results"])
 _MOST = 1000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.layer import Part
+from models.layer import Layer, Part
 from store import corpora, fits, jobs
 from store.records import Assignment, Layout, NewAssignments, NewComponent, NewFit
 from store.tables import DEFAULT_WORKSPACE
@@ -46,4 +46,4 @@ def publish(database, held, fit_key=None, algorithm="nvtc"):
     fit = new_fit(algorithm)
     fit_key = fit_key or fits.write(database, held, fit)
     with database.write() as connection:
-        publishing.publish(connection, held, fit_key, [Part(0, "name")], {}, fit.options, [])
+        publishing.publish(connection, held, fit_key, Layer([Part(0, "name")], {}), {}, fit.options, [])

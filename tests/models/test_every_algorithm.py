@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from models.algorithms.registry import ALGORITHMS
+from models.assignments import REASONS
 from models.errors import ModelError
-from models.fit import REASONS
 from models.metrics import agreement
 from models.options import TrainingOptions
 from models.saved import load_fit, save_fit

@@ -12,7 +12,7 @@ def plain(k, name="old"):
 
 def carry(earlier, before, after, fresh, is_added=None):
     is_added = np.zeros(len(before), bool) if is_added is None else is_added
-    return carried_over(earlier, np.array(before), np.array(after), is_added, fresh, unused_id=100)
+    return carried_over(earlier, np.array(before), np.array(after), is_added, Layer(fresh, {}), unused_id=100)
 
 
 @given(st.permutations(range(6)), st.integers(0, 99))

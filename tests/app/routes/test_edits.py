@@ -150,10 +150,13 @@ def test_training_an_unchanged_corpus_again_starts_afresh(service):
 
 
 def test_categories_name_their_clusters_and_stay(service):
-    categories = [{"name": "Food", "words": ["garlic", "oven"]}, {"name": "Sport", "document_ids": ["d2", "nobody"]}]
+    categories = [
+        {"name": "Food", "words": ["garlic", "oven"]},
+        {"name": "Sport", "document_ids": ["d2", "d8", "d11", "d0", "nobody"]},
+    ]
     job = service.train(DOCUMENTS, k=3, categories=categories, **QUICK)
     assert "nobody" in job["warnings"][0]
     service.add(job["corpus_id"], subject_texts(9, seed=2)[0])
     assert len(service.retrain(job["corpus_id"], **QUICK)["options"]["categories"]) == 2
-    assert [service.get(f"/clusters/d{row}")["name"] for row in (1, 5)] == ["Food", "Sport"]
+    assert [service.get(f"/clusters/d{row}")["name"] for row in (1, 5, 0)] == ["Food", "Sport", "Sport"]
     assert service.retrain(job["corpus_id"], categories=[], **QUICK)["options"]["categories"] == []
