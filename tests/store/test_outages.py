@@ -10,12 +10,13 @@ from tests.harness.rows import add_corpus
 
 
 def test_a_transaction_that_postgres_ended_as_idle_is_an_outage(postgres):
-    with Database(postgres.new_database()).write() as connection:
-        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '1ms'")
-        with pytest.raises(OUTAGES):  # noqa: PT012
-            while connection.exec_driver_sql("SELECT 1"):
-                time.sleep(0.1)
-        connection.rollback()
+    def dawdle():
+        with Database(postgres.new_database()).write() as connection:
+            while connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '50ms'"):
+                time.sleep(0.3)
+
+    with pytest.raises(OUTAGES):
+        dawdle()
 
 
 def test_statistics_that_cannot_be_gathered_fail_no_request(postgres):
