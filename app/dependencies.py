@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 from fastapi.dependencies.models import Dependant
+from sqlalchemy import Connection
 
 from app.problems import ProblemError
+from store import corpora
 from store.database import Database
 
 Found = TypeVar("Found")
@@ -56,3 +58,14 @@ def found(row: Found | None, kind: str, wanted: object) -> Found:
     if row is None:
         raise ProblemError(f"{kind}_not_found", f"There is no {kind} {wanted!r}. GET {_LISTED_AT[kind]} lists them.")
     return row
+
+
+OfCorpus = Annotated[str | None, Query(description="Only this corpus's.")]
+
+
+def key_of_corpus(connection: Connection, workspace: int, corpus_id: str | None) -> int | None:
+    return (
+        None
+        if corpus_id is None
+        else int(found(corpora.find(connection, workspace, corpus_id), "corpus", corpus_id).key)
+    )

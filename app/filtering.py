@@ -16,6 +16,7 @@ from models.arrays import Integers
 from store.filters import EVERYTHING, Filter
 
 _KEYWORD = re.compile(r'"([^"]+)"|([^\s"]+)')
+_MOMENT = re.compile(r":|\dT\d|\d{9}")
 _LISTED_COLUMNS = 30
 _LAST_DAY = datetime(9999, 12, 30, tzinfo=UTC)
 
@@ -56,7 +57,7 @@ def matching(result: Result, only: Filter) -> Integers | None:
 
 def _end_of(until: str) -> datetime:
     """The first moment after it. A date stands for its whole day."""
-    step = timedelta(microseconds=1) if ":" in until else timedelta(days=1)
+    step = timedelta(microseconds=1) if _MOMENT.search(until) else timedelta(days=1)
     return min(_time("until", until), _LAST_DAY) + step
 
 

@@ -28,7 +28,6 @@ SUMMARIES = {
     "delete_corpus": "Delete a corpus",
     "add_documents": "Add or replace documents",
     "delete_documents": "Delete several documents",
-    "delete_document": "Delete a document",
     "create_job": "Train again",
     "list_jobs": "List jobs",
     "get_job": "Poll a job",

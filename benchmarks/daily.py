@@ -84,7 +84,7 @@ def times(service: Service, _: int) -> None:
         get(f"/{path}")
     timed("merge", lambda: service.post("/edits/merge", {"clusters": [1, 2]}))
     timed("split", lambda: service.succeeded(service.post("/edits/split", {"cluster": 0})))
-    timed("delete a document", lambda: service.http.delete(f"{additions}/7").raise_for_status())
+    timed("delete a document", lambda: service.http.delete(f"{additions}?id=7").raise_for_status())
     timed("retrain", lambda: service.retrain(corpus_id))
     get("/diff")
     service.clear()

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import inspect
@@ -21,14 +21,19 @@ def back_up(settings: Settings, file: Path) -> None:
         raise SystemExit(f"{file} exists. Choose another name.")
     if not settings.database_url and not settings.database_file.exists():
         raise SystemExit(f"There is no database at {settings.database_file}. Set --data-dir or SHOAL_DATABASE_URL.")
-    source = open_database(settings)
     with explained(), tempfile.TemporaryDirectory(dir=file.parent) as folder:
         draft = Path(folder, "backup")
         draft.touch(mode=0o600)
-        with _opened(draft) as target:
-            upgrade(target)
-            with target.write() as connection:
-                copying.copy(source, connection)
+        source = Database(settings.database_address())
+        if source.engine.dialect.name == "sqlite":
+            # As it is, so that the backup before an upgrade is one that the older release can open.
+            with closing(source.engine.raw_connection()) as raw:
+                raw.cursor().execute("VACUUM INTO ?", (str(draft),))
+        else:
+            with _opened(draft) as target:
+                upgrade(target)
+                with target.write() as connection:
+                    copying.copy(open_database(settings), connection)
         draft.rename(file)
 
 

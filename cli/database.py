@@ -7,13 +7,16 @@ from alembic.util import CommandError
 from sqlalchemy.exc import DBAPIError
 
 from cli.settings import Settings
-from migrations.upgrade import upgrade
+from migrations.upgrade import is_of_another_release, upgrade
 from store.database import Database, cause_of
 
 
-def open_database(settings: Settings) -> Database:
+def open_database(settings: Settings, migrates: bool = False) -> Database:
+    """Only a service that starts may migrate: one of the older release may still be running."""
     with explained():
         database = Database(settings.database_address())
+        if not migrates and is_of_another_release(database):
+            raise SystemExit("The database is of another release. Use that one, or start this one's service first.")
         upgrade(database)
     return database
 

@@ -11,8 +11,10 @@ from store.database import Database
 
 
 def check(settings: Settings) -> None:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    address = httpx.URL(scheme="http", host=host, port=settings.port, path="/health")
     try:
-        answer = httpx.get(f"http://127.0.0.1:{settings.port}/health", timeout=5, trust_env=False)
+        answer = httpx.get(address, headers={"Host": "localhost"}, timeout=5, trust_env=False)
     except httpx.TimeoutException:
         raise SystemExit("The API gave no answer in 5 s.") from None
     except httpx.TransportError:

@@ -45,7 +45,7 @@ def worker(
     if not settings.broker_url:
         raise SystemExit("Set SHOAL_BROKER_URL to run a Celery worker. Without it, `shoal serve` has its own worker.")
     log_as_json(settings.log_level)
-    run_celery_worker(open_database(settings), settings.broker_url.get_secret_value(), settings.terms)
+    run_celery_worker(open_database(settings, migrates=True), settings.broker_url.get_secret_value(), settings.terms)
 
 
 @shoal.command()

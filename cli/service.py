@@ -27,7 +27,7 @@ def serve(settings: Settings) -> None:
 
 def prepare_server(settings: Settings) -> tuple[uvicorn.Server, socket.socket]:
     log_as_json(settings.log_level)
-    database = open_database(settings)
+    database = open_database(settings, migrates=True)
     access = _access(settings, database)
     listener = _listen(settings.host, settings.port)
     background: AbstractContextManager[None]
@@ -74,9 +74,11 @@ def _limits(settings: Settings) -> Limits:
         "upload_mib": settings.max_upload_mib,
         "documents": settings.max_documents,
         "queued_jobs": settings.max_queued_jobs,
-        "encoders": settings.encoders and listed(settings.encoders),
     }
-    return Limits(**{name: value for name, value in given.items() if value})  # type: ignore[arg-type]
+    encoders = (
+        tuple(name for name in listed(settings.encoders) if name != "none") if settings.encoders else Limits.encoders
+    )
+    return Limits(**{name: value for name, value in given.items() if value}, encoders=encoders)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,14 +1,14 @@
 """How one model's clusters continue in another's, judged by the documents that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from itertools import compress, count
+from itertools import compress
 
 import numpy as np
 
 from models.arrays import Floats, Integers, Mask
 from models.information import information_distance
-from models.layer import Layer, Part, with_distinct_names
+from models.layer import Layer, with_distinct_names
 
 # A group continues another if their shared documents are most of one, and no small part of the other.
 _MOST, _NOTABLE = 0.5, 0.2
@@ -24,31 +24,57 @@ def overlap(before: Integers, after: Integers, shape: tuple[int, int], weights: 
 
 
 def carried_over(
-    earlier: Layer, before: Integers, after: Integers, is_added: Mask, fresh: Layer, unused_id: int
+    earlier: Layer, before: Integers, after: Integers, is_added: Mask, fresh: Layer, new_names: Set[str], unused_id: int
 ) -> Layer:
-    """The layer for a new fit, whose `fresh` parts take the ids, names and merges of the components they continue.
+    """The layer for a new fit, whose `fresh` parts take the ids, names and merges of the clusters they continue.
 
-    `before` and `after` are each document's component in the two fits. A move stays if its cluster does.
+    `before` and `after` are each document's component in the two fits. `new_names` are the categories that the earlier
+    model did not have. A move stays if its cluster does.
     """
+    shared = overlap(before, after, (len(earlier.parts), len(fresh.parts)), np.where(is_added, _ADDED_WEIGHT, 1))
+    clusters = list(earlier.clusters.values())
+    belongs = np.array([[part.cluster == each.cluster for part in earlier.parts] for each in clusters])
+    is_merged = (belongs.sum(axis=1) > 1) @ belongs
+    # A merged cluster may come back whole, or as the components that it was made of.
+    parts = {new: earlier.parts[old] for old, new in _continuations(shared) if is_merged[old]}
+    parts |= {new: clusters[old] for old, new in _continuations(belongs @ shared)}
+    for new, own in enumerate(fresh.parts):
+        if own.is_renamed and own.name in new_names and new in parts:
+            # A new category is a cluster of its own, under its own name.
+            continued = parts.pop(new)
+            parts |= {} if continued in parts.values() else {new: own._replace(cluster=continued.cluster)}
+    others = [new for new in range(len(fresh.parts)) if new not in parts]
+    parts |= {new: fresh.parts[new]._replace(cluster=cluster) for cluster, new in enumerate(others, unused_id)}
+    # Where names clash, a category has first choice and then a cluster that had the name before.
+    order = sorted(
+        parts, key=lambda new: not (fresh.parts[new].is_renamed and parts[new].name == fresh.parts[new].name)
+    )
+    distinct = dict.fromkeys(parts[new] for new in order)
+    named = {part.cluster: part for part in with_distinct_names(distinct, ())}
+    moves = {position: parts[new].cluster for position, new in fresh.moves.items()}
+    moves |= {position: cluster for position, cluster in earlier.moves.items() if cluster in named}
+    return Layer([named[parts[new].cluster] for new in range(len(fresh.parts))], moves)
+
+
+def losses(earlier: Layer, later: Layer) -> list[str]:
+    """Warnings of a user's work that did not carry over."""
+    names = [part.name for part in earlier.clusters.values() if part.is_renamed and part.cluster not in later.clusters]
+    moves = len(earlier.moves.keys() - later.moves.keys())
+    return [
+        *[f"No cluster continues {', '.join(map(repr, names))}. GET /diff shows where the documents went."]
+        * bool(names),
+        *[f"{moves} documents are no longer moved, because their clusters are gone."] * bool(moves),
+    ]
+
+
+def _continuations(shared: Floats) -> list[tuple[int, int]]:
+    """Pairs of an earlier group and the later one that continues it."""
     from scipy.optimize import linear_sum_assignment
 
-    shared = overlap(before, after, (len(earlier.parts), len(fresh.parts)), np.where(is_added, _ADDED_WEIGHT, 1))
     of_old, of_new = _shares(shared)
     continues = (np.maximum(of_old, of_new) >= _MOST) & (np.minimum(of_old, of_new) >= _NOTABLE)
-    parts: dict[int, Part] = {}
-    for old, new in zip(*linear_sum_assignment(shared * continues, maximize=True), strict=True):
-        part, own = earlier.parts[old], fresh.parts[new]
-        # A category is a cluster of its own, under its own name, whatever its documents were merged with.
-        is_new_category = own.is_renamed and not part.is_renamed
-        if continues[old, new] and not (is_new_category and len(earlier.components_of(part.cluster)) > 1):
-            parts[int(new)] = own._replace(cluster=part.cluster) if is_new_category else part
-    others, ids = [new for new in range(len(fresh.parts)) if new not in parts], count(unused_id)
-    renumbered = (fresh.parts[new]._replace(cluster=next(ids)) for new in others)
-    parts |= zip(others, with_distinct_names(renumbered, (part.name for part in parts.values())), strict=True)
-    kept = {part.cluster for part in parts.values()}
-    moves = {position: cluster for position, cluster in earlier.moves.items() if cluster in kept}
-    moves |= {position: parts[new].cluster for position, new in fresh.moves.items() if position not in moves}
-    return Layer([parts[new] for new in range(len(fresh.parts))], moves)
+    pairs = np.transpose(linear_sum_assignment(shared * continues, maximize=True)).tolist()
+    return [(old, new) for old, new in pairs if continues[old, new]]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, delete, insert, select
+from sqlalchemy import Connection, Select, delete, exists, insert, select
 
 from store import jobs
 from store import tables as t
@@ -46,10 +46,12 @@ def cancel(connection: Connection, key: int) -> None:
 
 
 def remove(connection: Connection, key: int, current_model_key: int | None) -> None:
-    """With its jobs and models, except for a model that has since been made current."""
+    """With its jobs and models, except for one that is current or that a later model came from."""
     own = t.jobs.c.comparison_key == key
     made = t.models.c.id.in_(select(t.jobs.c.model_id).where(own))
-    connection.execute(delete(t.models).where(made, t.models.c.key.is_distinct_from(current_model_key)))
+    children = t.models.alias()
+    is_spared = exists().where(children.c.parent_key == t.models.c.key) | (t.models.c.key == (current_model_key or 0))
+    connection.execute(delete(t.models).where(made, ~is_spared))
     connection.execute(delete(t.jobs).where(own))
     connection.execute(delete(t.comparisons).where(t.comparisons.c.key == key))
 

@@ -26,4 +26,5 @@ def copy(source: Database, target: Connection) -> None:
             if target.dialect.name == "postgresql" and "key" in table.c:
                 sequence = func.pg_get_serial_sequence(table.name, "key")
                 target.execute(select(func.setval(sequence, func.coalesce(func.max(table.c.key), 0) + 1, False)))
-    target.exec_driver_sql("ANALYZE" if target.dialect.name == "postgresql" else "SELECT 1")
+    if target.dialect.name == "postgresql":
+        target.exec_driver_sql("ANALYZE")

@@ -1,5 +1,6 @@
 """Connections and transactions, alike on SQLite and Postgres."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,6 +40,8 @@ class Database:
         address = make_url(url)
         # Bound parameters would put users' text in logged errors.
         options: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
+        # The form in which SQLite gives a list back, so that a filter on one is alike on both databases.
+        options["json_serializer"] = json.JSONEncoder(separators=(",", ":")).encode
         self._writer: AbstractContextManager[Any] = nullcontext()
         if address.get_backend_name() == "sqlite":
             driver = import_module("pysqlite3.dbapi2") if find_spec("pysqlite3") else sqlite3

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast,
 
 from store import tables as t
 from store.database import Row
-from store.filters import EVERYTHING, Filter, cell, mentions
+from store.filters import EVERYTHING, Filter, cell
 from store.records import Assignment, Placements
 
 SNIPPET_CHARACTERS = 300
@@ -63,11 +63,6 @@ def for_training(connection: Connection, corpus_key: int, with_vectors: bool) ->
 def with_ids(connection: Connection, corpus_key: int, ids: Sequence[str]) -> dict[str, Row]:
     rows = select(t.documents).where(_IN_CORPUS, t.documents.c.id.in_(bindparam("wanted", expanding=True)))
     return {row.id: row for row in connection.execute(rows, {"corpus": corpus_key, "wanted": ids})}
-
-
-def any_mentions(connection: Connection, corpus_key: int, word: str) -> bool:
-    first = select(_POSITION).where(_IN_CORPUS, mentions(word)).limit(1)
-    return connection.scalar(first, {"corpus": corpus_key}) is not None
 
 
 class AssignedDocuments:

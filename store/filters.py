@@ -25,6 +25,7 @@ from store import tables as t
 
 # Older releases of SQLite cannot parse calls that are nested much deeper.
 _MOST_CASED_LETTERS = 20
+_ODD_CASES = {"İ": "i", "ς": "σ"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Filter:
 
     def condition(self, connection: Connection) -> ColumnElement[bool]:
         parts = [cell(connection, column).in_(values) for column, values in self.values]
-        conditions: list[ColumnElement[bool]] = [*parts, *map(mentions, self.keywords)]
+        conditions: list[ColumnElement[bool]] = [*parts, *map(_mentions, self.keywords)]
         if self.members:
             conditions.append(self.members.assigned | self.members.moved)
         if self.since:
@@ -87,15 +88,19 @@ def cell(connection: Connection, column: str) -> ColumnElement[str]:
     return func.coalesce(value, *[t.documents.c.label] * (column == "label"), "", type_=Text)
 
 
-def mentions(keyword: str) -> ColumnElement[bool]:
+def _mentions(keyword: str) -> ColumnElement[bool]:
     """In any case, composed or not. SQLite, and Postgres in some locales, know the case of ASCII letters alone."""
     found = []
-    for form in {unicodedata.normalize(name, keyword.lower()) for name in ("NFC", "NFD")}:
-        text: ColumnElement[str] = func.lower(t.documents.c.text, type_=Text)
-        cased = sorted(
-            {each for each in form if not each.isascii() and each.upper() != each and len(each.upper()) == 1}
-        )
-        for letter in cased[:_MOST_CASED_LETTERS]:
-            text = func.replace(text, letter.upper(), letter, type_=Text)
-        found.append(text.contains(form, autoescape=True))
+    for form in {unicodedata.normalize(name, keyword) for name in ("NFC", "NFD")}:
+        folded = "".join(map(_folded, form))
+        variants = {each for letter in folded for each in (letter.upper(), *_ODD_CASES) if len(each) == 1}
+        needed = [] if form.isascii() else sorted(each for each in variants - {*folded} if _folded(each) in folded)
+        text: ColumnElement[str] = t.documents.c.text
+        for letter in [each for each in needed if not each.isascii()][:_MOST_CASED_LETTERS]:
+            text = func.replace(text, letter, _folded(letter), type_=Text)
+        found.append(func.lower(text, type_=Text).contains(folded, autoescape=True))
     return or_(*found)
+
+
+def _folded(letter: str) -> str:
+    return _ODD_CASES.get(letter, letter.lower())

@@ -131,6 +131,14 @@ def cancel_one(connection: Connection, key: int) -> None:
     cancel(connection, t.jobs.c.key == key)
 
 
+def cancel_last_split(connection: Connection, corpus_key: int) -> bool:
+    """False if none is unfinished."""
+    splits = t.jobs.c.corpus_key == corpus_key, t.jobs.c.kind == "split", t.jobs.c.status.in_(UNFINISHED)
+    if key := connection.scalar(select(func.max(t.jobs.c.key)).where(*splits)):
+        cancel_one(connection, key)
+    return key is not None
+
+
 def release(connection: Connection, claim: Claim) -> None:
     """Gives the job back without counting a failure."""
     _requeue(connection, _is_held(claim), failures=0)

@@ -25,7 +25,9 @@ def create(connection: Connection, corpus_key: int, model: NewModel) -> Row:
 
 def make_current(connection: Connection, corpus_key: int, key: int) -> str | None:
     """Returns the id of the job that will assign the documents which the model has not seen, if there are any."""
-    connection.execute(update(t.corpora).where(t.corpora.c.key == corpus_key).values(model_key=key))
+    last = connection.scalar(select(func.max(t.model_clusters.c.cluster)).where(t.model_clusters.c.model_key == key))
+    chosen = {"model_key": key, "next_cluster_id": max(unused_cluster_id(connection, corpus_key), (last or 0) + 1)}
+    connection.execute(update(t.corpora).where(t.corpora.c.key == corpus_key).values(chosen))
     model = current(connection, corpus_key)
     assert model
     if model.corpus_version != model.trained_version and documents_of(connection, model).unseen(-1, 1):
@@ -106,9 +108,8 @@ def layer(connection: Connection, key: int) -> tuple[list[tuple[int, str, bool]]
 
 
 def unused_cluster_id(connection: Connection, corpus_key: int) -> int:
-    """Above those of all the corpus's models, so that an id does not come to mean something else."""
-    own = select(func.max(t.model_clusters.c.cluster) + 1).join(t.models).where(t.models.c.corpus_key == corpus_key)
-    return connection.scalar(own) or 0
+    """Above those of all models that have been current, so that an id does not come to mean something else."""
+    return connection.scalar(select(t.corpora.c.next_cluster_id).where(t.corpora.c.key == corpus_key)) or 0
 
 
 def count_of(connection: Connection, corpus_key: int) -> int:
@@ -116,6 +117,8 @@ def count_of(connection: Connection, corpus_key: int) -> int:
 
 
 def remove(connection: Connection, key: int) -> None:
-    """The fit stays until `fits.unused` finds it."""
+    """The fit stays until `fits.unused` finds it. If the model is an edit, undoing the next one undoes both."""
+    edited = connection.scalar(select(t.models.c.parent_key).where(t.models.c.key == key, t.models.c.edit.is_not(None)))
+    connection.execute(update(t.models).where(t.models.c.parent_key == key).values(parent_key=edited))
     connection.execute(update(t.corpora).where(t.corpora.c.model_key == key).values(model_key=None))
     connection.execute(delete(t.models).where(t.models.c.key == key))

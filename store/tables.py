@@ -111,6 +111,7 @@ corpora = _entity(
     _required("last_turn", Integer, default=0),
     _required("model_turn", Integer, default=0),
     _counter("version"),  # rises whenever its documents change
+    _counter("next_cluster_id"),
 )
 
 documents = Table(

@@ -1,37 +1,55 @@
-"""The words that a corpus's fits and models show, and taking some of them out."""
+"""Takes words that no document holds any more, such as a customer's name, out of a corpus's topics and names."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Text, select, update
 
 from store import tables as t
 
-
-def shown(connection: Connection, corpus_key: int) -> set[str]:
-    """Every topic word and automatic name."""
-    lists = [row.words for row in _components(connection, corpus_key)]
-    lists += [words for row in _dimension_topics(connection, corpus_key) for words in row.dimension_topics]
-    return {word for words in lists for word, _ in words} | set(_names(connection, corpus_key))
+WordsOf: TypeAlias = Callable[[Sequence[str]], set[str]]
+"""The distinct words of some texts, as training splits them."""
+_FIRST_TEXTS, _MOST_TEXTS = 500, 10_000
 
 
-def remove(connection: Connection, corpus_key: int, words: set[str], rename: Callable[[str], str]) -> None:
-    """`rename` gives an automatic name without the words."""
+def forget(connection: Connection, corpus_key: int, lost: set[str], words_of: WordsOf) -> None:
+    """`lost` are the words of texts that have left the corpus. Names that a user gave stay."""
+    if not lost:
+        return
+    components, topics = _components(connection, corpus_key), _dimension_topics(connection, corpus_key)
+    names = connection.scalars(select(t.model_clusters.c.name).where(_is_automatic(corpus_key)).distinct()).all()
+    lists = [row.words for row in components] + [words for row in topics for words in row.dimension_topics]
+    shown = {word for words in lists for word, _ in words} | words_of(names)
+    if not (gone := _held_by_none(connection, corpus_key, lost & shown, words_of)):
+        return
 
     def without(weighted: list[Any]) -> list[Any]:
-        return [pair for pair in weighted if pair[0] not in words]
+        return [pair for pair in weighted if pair[0] not in gone]
 
-    for row in _components(connection, corpus_key):
+    for row in components:
         if (kept := without(row.words)) != row.words:
             its_row = (t.components.c.fit_key == row.fit_key) & (t.components.c.number == row.number)
             connection.execute(update(t.components).where(its_row).values(words=kept))
-    for row in _dimension_topics(connection, corpus_key):
-        if (topics := list(map(without, row.dimension_topics))) != row.dimension_topics:
-            connection.execute(update(t.fits).where(t.fits.c.key == row.key).values(dimension_topics=topics))
-    for name in _names(connection, corpus_key):
-        if (shorter := rename(name)) != name:
-            named = update(t.model_clusters).where(_is_automatic(corpus_key), t.model_clusters.c.name == name)
-            connection.execute(named.values(name=shorter or "cluster " + t.model_clusters.c.cluster.cast(Text)))
+    for row in topics:
+        if (kept := list(map(without, row.dimension_topics))) != row.dimension_topics:
+            connection.execute(update(t.fits).where(t.fits.c.key == row.key).values(dimension_topics=kept))
+    for name in (name for name in names if any(word in name for word in gone)):
+        shorter = ", ".join(phrase for phrase in name.split(", ") if gone.isdisjoint(words_of([phrase])))
+        named = update(t.model_clusters).where(_is_automatic(corpus_key), t.model_clusters.c.name == name)
+        connection.execute(named.values(name=shorter or "cluster " + t.model_clusters.c.cluster.cast(Text)))
+
+
+def _held_by_none(connection: Connection, corpus_key: int, words: set[str], words_of: WordsOf) -> set[str]:
+    """Reads the corpus from its newest document, until each word has turned up. Topic words mostly do at once."""
+    position, count = t.documents.c.position, _FIRST_TEXTS
+    newest = (
+        select(position, t.documents.c.text).where(t.documents.c.corpus_key == corpus_key).order_by(position.desc())
+    )
+    unread = newest
+    while words and (rows := connection.execute(unread.limit(count)).all()):
+        words = words - words_of([row.text or "" for row in rows])
+        unread, count = newest.where(position < rows[-1].position), min(2 * count, _MOST_TEXTS)
+    return words
 
 
 def _components(connection: Connection, corpus_key: int) -> Any:
@@ -41,10 +59,6 @@ def _components(connection: Connection, corpus_key: int) -> Any:
 def _dimension_topics(connection: Connection, corpus_key: int) -> Any:
     own = (t.fits.c.corpus_key == corpus_key) & t.fits.c.dimension_topics.is_not(None)
     return connection.execute(select(t.fits.c.key, t.fits.c.dimension_topics).where(own)).all()
-
-
-def _names(connection: Connection, corpus_key: int) -> Any:
-    return connection.scalars(select(t.model_clusters.c.name).where(_is_automatic(corpus_key)).distinct()).all()
 
 
 def _is_automatic(corpus_key: int) -> Any:

@@ -85,7 +85,7 @@ def test_a_month(service):
         "Home",
     ]
 
-    service.http.delete(f"{corpus}/documents/T-0-0").raise_for_status()
+    service.http.delete(f"{corpus}/documents?id=T-0-0").raise_for_status()
     for model in named, retrained:
         assert "Zanzibarish" not in service.http.get("/export", params={"model": model}).text
     service.http.delete(corpus).raise_for_status()

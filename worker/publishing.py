@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from models.layer import Layer
-from models.lineage import carried_over
+from models.lineage import carried_over, losses
 from models.metrics import after_regrouping
 from store import corpora, jobs, models
 from store.database import Row
@@ -28,7 +28,9 @@ def publish(
     takes_over = job.turn > corpus.model_turn and is_to_activate(job, current)
     layer, parent = fresh, current if takes_over else None
     if parent:
-        layer = _continuing(connection, parent, fit_key, fresh)
+        earlier = Layer.of(*models.layer(connection, parent.key))
+        layer = _continuing(connection, parent, earlier, fit_key, fresh)
+        warnings = [*warnings, *losses(earlier, layer)]
         if len(layer.clusters) < len(fresh.parts):
             documents = AssignedDocuments(connection, corpus.key, fit_key)
             metrics = after_regrouping(metrics, layer, documents.labelled())
@@ -46,14 +48,16 @@ def is_to_activate(job: Row, current: Row | None) -> bool:
     return current is None or bool(current.algorithm == job.options["algorithm"])
 
 
-def _continuing(connection: Connection, earlier: Row, fit_key: int, fresh: Layer) -> Layer:
+def _continuing(connection: Connection, earlier: Row, its_layer: Layer, fit_key: int, fresh: Layer) -> Layer:
     before = models.documents_of(connection, earlier).placements()
     after = AssignedDocuments(connection, earlier.corpus_key, fit_key).placements()
     return carried_over(
-        Layer.of(*models.layer(connection, earlier.key)),
+        its_layer,
         before.components,
         after.components,
         is_added=before.positions >= earlier.trained_until,
         fresh=fresh,
+        new_names={part.name for part in fresh.parts}
+        - {each["name"] for each in earlier.options.get("categories", [])},
         unused_id=models.unused_cluster_id(connection, earlier.corpus_key),
     )

@@ -23,7 +23,7 @@ from store.database import Database, Row
 from store.documents import AssignedDocuments
 from store.filters import Filter, Members
 from store.records import Claim, NewComponent, NewFit, NewModel
-from worker.rows import new_assignments, new_components, texts_of, vectors_of
+from worker.rows import forget_what_left, new_assignments, new_components, texts_of, vectors_of
 
 
 def run(database: Database, claim: Claim, progress: Progress) -> None:
@@ -36,7 +36,7 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
     with database.snapshot() as connection:
         job = jobs.held(connection, claim)
         cluster = job.request["cluster"]
-        model, layer = _current_with(connection, job.corpus_key, cluster)
+        model, layer = _model_to_split(connection, job)
         sources, with_vectors = layer.components_of(cluster), model.options["encoder"] == "provided"
         members = Filter(Members(cluster, sources))
         # Documents moved out of the cluster still have its components, and those moved in need a part.
@@ -51,7 +51,7 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
     with database.snapshot() as connection:
         jobs.held(connection, claim)
         # A fit that is no longer current may be deleted already.
-        if _current_with(connection, job.corpus_key, cluster)[0].fit_key != model.fit_key:
+        if _model_to_split(connection, job)[0].fit_key != model.fit_key:
             return False
         fit = _with_parts(
             connection, model, stored, Split(list(sources), len(layer.parts), training.fit), training, rows
@@ -59,7 +59,7 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
     fit_key = fits.write(database, claim, fit)
     with database.write() as connection:
         corpora.lock_for(connection, claim)
-        parent, layer = _current_with(connection, job.corpus_key, cluster)
+        parent, layer = _model_to_split(connection, job)
         if (parent.fit_key, layer.components_of(cluster)) != (model.fit_key, sources):
             return False
         part_of = {row.position: max(part, 0) for row, part in zip(rows, training.assignments.component, strict=True)}
@@ -73,15 +73,20 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
         )
         jobs.succeed(connection, claim, made.id, model.options, training.warnings)
         models.make_current(connection, job.corpus_key, made.key)
+        forget_what_left(connection, job.corpus_key, fit_key, rows)
     return True
 
 
-def _current_with(connection: Connection, corpus_key: int, cluster: int) -> tuple[Row, Layer]:
-    if model := models.current(connection, corpus_key):
-        layer = Layer.of(*models.layer(connection, model.key))
-        if cluster in layer.clusters:
-            return model, layer
-    raise ModelError("cluster_not_found", f"The current model no longer has cluster {cluster}. Choose another.")
+def _model_to_split(connection: Connection, job: Row) -> tuple[Row, Layer]:
+    corpus, model = corpora.ready(connection, job.corpus_key), models.current(connection, job.corpus_key)
+    if corpus is None or model is None or corpus.model_turn > job.turn:
+        raise ModelError(
+            "model_not_current", "Another model was made current in the meantime. Ask for the split again."
+        )
+    layer = Layer.of(*models.layer(connection, model.key))
+    if job.request["cluster"] not in layer.clusters:
+        raise ModelError("cluster_not_found", "The current model no longer has the cluster. Choose another.")
+    return model, layer
 
 
 def _train_parts(model: Row, k: int | str, rows: list[Row], progress: Progress) -> Training:

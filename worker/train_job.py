@@ -16,7 +16,7 @@ from store.database import OUTAGES, Database
 from store.records import Claim, NewFit
 from worker.hints import category_rows, hints_from, model_to_continue
 from worker.publishing import publish
-from worker.rows import new_assignments, new_components, texts_of, vectors_of
+from worker.rows import forget_what_left, new_assignments, new_components, texts_of, vectors_of
 
 _logger = logging.getLogger(__name__)
 
@@ -68,6 +68,8 @@ def run(database: Database, claim: Claim, progress: Progress, checkpoint_seconds
     fit_key = fits.write(database, claim, fit)
     with database.write() as connection:
         publish(connection, claim, fit_key, Layer(parts, moves), metrics, fit.options, [*warnings, *training.warnings])
+        if corpora.version(connection, job.corpus_key) != version:
+            forget_what_left(connection, job.corpus_key, fit_key, rows)
 
 
 def _shelf(database: Database, claim: Claim, prefix: str, seconds: float) -> Shelf:

@@ -9,13 +9,13 @@ from starlette.datastructures import FormData
 from app import intake, memory
 from app.bodies import json_or_file, with_body
 from app.dependencies import Store, Wake, Workspace, found
-from app.erasure import erase
 from app.idempotency import Once, Reply
 from app.limits import Limited, Limits
 from app.routes.corpora import DRY_RUN, Corpus, CreatedCorpus, DryRun, Tally, send_stored
 from app.routes.jobs import ACCEPTED, read_job
 from app.submission import AdditionFile, AdditionJson, read_submission
 from app.uploads.decisions import ReadReport
+from models.text.cleaner import distinct_words
 from store import changes, corpora, documents, models
 from store import tables as t
 from store.database import Database
@@ -56,11 +56,13 @@ def _add(
         corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
         layout = checked.join(corpus, changes.embedding_length(connection, corpus.key))
         batches = checked.batches(lambda ids: documents.with_ids(connection, corpus.key, ids))
-        tally = changes.add_or_replace(connection, corpus, batches)
+        tally = changes.add_or_replace(connection, corpus, batches, distinct_words)
         limits.check_documents(corpus.document_count + tally.added)
         if submission.options.dry_run:
             connection.rollback()
             return DryRun.response(tally, submission.reading, checked.first)
+        if checked.count and checked.layout["has_vectors"] and not layout["has_vectors"]:
+            layout["has_vectors"] = changes.all_have_embeddings(connection, corpus.key)
         changes.set_layout(
             connection, corpus.key, layout, corpus.reading or submission.reading, checked.next_generated_id
         )
@@ -73,6 +75,7 @@ def _add(
     return response
 
 
+# Not by path: an HTTP client would turn the id ".." into the corpus's own address.
 @router.delete("", status_code=204)
 def delete_documents(
     corpus_id: str,
@@ -84,12 +87,7 @@ def delete_documents(
     with database.write() as connection:
         corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
         stored = documents.with_ids(connection, corpus.key, id)
-        erase(connection, corpus, [found(stored.get(name), "document", name) for name in dict.fromkeys(id)])
+        rows = [found(stored.get(name), "document", name) for name in dict.fromkeys(id)]
+        changes.remove(connection, corpus, rows, distinct_words)
     database.erase_deleted()
     memory.forget()
-
-
-@router.delete("/{document_id:path}", status_code=204)
-def delete_document(corpus_id: str, document_id: str, database: Store, workspace: Workspace) -> None:
-    """Deletes a document from the corpus and from all of its models' answers."""
-    delete_documents(corpus_id, [document_id], database, workspace)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby, product
 from statistics import fmean, stdev
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from sqlalchemy import Connection
 
 from app import memory
-from app.dependencies import Store, Wake, Workspace, found
+from app.dependencies import OfCorpus, Store, Wake, Workspace, found, key_of_corpus
 from app.idempotency import Once
 from app.limits import Limited
 from app.paging import Cursor, Limit, Page, key_in, page
@@ -164,13 +164,13 @@ def create_comparison(
 def list_comparisons(
     database: Store,
     workspace: Workspace,
-    corpus: Annotated[str | None, Query(description="Only this corpus's.")] = None,
+    corpus: OfCorpus = None,
     limit: Limit = 20,
     cursor: Cursor = None,
 ) -> Any:
     """The newest first."""
     with database.read() as connection:
-        key = None if corpus is None else found(corpora.find(connection, workspace, corpus), "corpus", corpus).key
+        key = key_of_corpus(connection, workspace, corpus)
         rows = comparisons.newest(connection, workspace, key, key_in(cursor), limit + 1)
         return page(rows, limit, lambda row: Comparison.of(connection, row))
 

@@ -107,8 +107,10 @@ def split_cluster(edit: Split, chosen: Chosen, reply: Once, limits: Limited, wak
 
 @router.post("/undo", response_model=Model)
 def undo_edit(chosen: Chosen, reply: Once) -> Response:
-    """Makes the model before the last edit current again."""
+    """Makes the model before the last edit current again. If that edit is a split still under way, cancels it."""
     with chosen.edit() as result:
+        if jobs.cancel_last_split(result.connection, result.model.corpus_key):
+            return _make_current(result, reply, 200, result.model.key)
         if result.model.edit is None or result.model.parent_key is None:
             cure = f"To go back to an earlier model, use PATCH /corpora/{result.model.corpus_id}."
             raise ProblemError("nothing_to_undo", f"{result.model.id} is not an edit of a model that exists. {cure}")

@@ -7,9 +7,8 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from app.downloads import download_headers, download_of
-from app.filtering import Filtered
+from app.filtering import Filtered, matching
 from app.results import Answer, Chosen, reason_of
-from store.filters import EVERYTHING
 
 router = APIRouter(prefix="/embeddings", tags=["results"])
 _MEDIA_TYPES = {"npy": "application/octet-stream", "parquet": "application/vnd.apache.parquet"}
@@ -26,13 +25,15 @@ def download_embeddings(chosen: Chosen, filtered: Filtered, format: Literal["npy
     """All embeddings, in the export's order. A document without a cluster has a row of zeros."""
     file = BytesIO()
     with chosen.open() as result:
-        only, index = filtered.of(result), result.embeddings
-        rows = [] if format == "npy" and only == EVERYTHING else result.documents.ids(only)
-        vectors = index.vectors_at([row.position for row in rows]) if rows or only != EVERYTHING else index.vectors
         if format == "npy":
-            np.save(file, vectors)
+            among = matching(result, filtered.of(result))
+            np.save(file, result.embeddings.vectors if among is None else result.embeddings.vectors_at(among))
         else:
-            ids = pl.Series([row.id for row in rows], dtype=pl.String)
+            rows = result.documents.ids(filtered.of(result))
+            ids, vectors = (
+                pl.Series([row.id for row in rows], dtype=pl.String),
+                result.embeddings.vectors_at([row.position for row in rows]),
+            )
             pl.DataFrame({"id": ids, "embedding": vectors}).write_parquet(file)
     headers = download_headers(result.model.id, f"embeddings.{format}")
     return Response(file.getbuffer(), headers=headers, media_type=_MEDIA_TYPES[format])

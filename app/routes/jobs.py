@@ -1,11 +1,11 @@
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from app.dependencies import Store, Wake, Workspace, found
+from app.dependencies import OfCorpus, Store, Wake, Workspace, found, key_of_corpus
 from app.idempotency import Once
 from app.limits import Limited
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
@@ -88,38 +88,44 @@ def create_job(
     options: RetrainingOptions | None = None,
 ) -> Response:
     """Trains another model on a stored corpus. If it takes over, clusters that persist keep their ids and names."""
-    options = limits.permitted(options or RetrainingOptions())
     with database.write() as connection:
         corpus = found(corpora.find_locked(connection, workspace, corpus_id), "corpus", corpus_id)
+        options = limits.permitted(_inheriting(options or RetrainingOptions(), models.current(connection, corpus.key)))
         options.check_corpus(corpus.document_count, corpus.layout["has_vectors"])
         limits.check_queue(connection, workspace)
-        job = queue_job(
-            connection, workspace, corpus.key, _with_categories(options, models.current(connection, corpus.key))
-        )
+        job = queue_job(connection, workspace, corpus.key, options)
         response = reply.send(connection, corpus.key, 202, job, f"/jobs/{job.id}")
     wake()
     return response
 
 
-def _with_categories(options: RetrainingOptions, current: Row | None) -> RetrainingOptions:
-    """The user's categories stay until they send others, or an empty list."""
-    if current is None or "categories" in options.model_fields_set or not options.typed_params.takes_guidance:
+def _inheriting(options: RetrainingOptions, current: Row | None) -> RetrainingOptions:
+    """What the user has told the current model about the corpus stays, until they send something else."""
+    if current is None:
         return options
-    return validated(RetrainingOptions, options.model_dump() | {"categories": current.options.get("categories", [])})
+    told, params = {"stop_words": current.options["stop_words"]}, options.typed_params
+    if params.takes_guidance:
+        told["categories"] = current.options.get("categories", [])
+    if params.reads_vectors and current.options["encoder"] == "provided":
+        told["encoder"] = "provided"
+    return validated(
+        RetrainingOptions,
+        told | options.model_dump(include=options.model_fields_set - {"params"}) | {"params": options.params},
+    )
 
 
 @router.get("/jobs", response_model=JobPage)
 def list_jobs(
     database: Store,
     workspace: Workspace,
-    corpus: Annotated[str | None, Query(description="Only this corpus's.")] = None,
+    corpus: OfCorpus = None,
     status: Status | None = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
 ) -> Any:
     """The newest first."""
     with database.read() as connection:
-        key = None if corpus is None else found(corpora.find(connection, workspace, corpus), "corpus", corpus).key
+        key = key_of_corpus(connection, workspace, corpus)
         return page(jobs.newest(connection, workspace, key, status, key_in(cursor), limit + 1), limit, Job.of)
 
 

@@ -1,11 +1,11 @@
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app import memory
-from app.dependencies import Store, Workspace, found
+from app.dependencies import OfCorpus, Store, Workspace, found, key_of_corpus
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
 from app.problems import ProblemError
 from app.routes.jobs import ResolvedOptions
@@ -56,13 +56,13 @@ class ModelPage(Page[Model]):
 def list_models(
     database: Store,
     workspace: Workspace,
-    corpus: Annotated[str | None, Query(description="Only this corpus's.")] = None,
+    corpus: OfCorpus = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
 ) -> Any:
     """The newest first."""
     with database.read() as connection:
-        key = None if corpus is None else found(corpora.find(connection, workspace, corpus), "corpus", corpus).key
+        key = key_of_corpus(connection, workspace, corpus)
         return page(models.newest(connection, workspace, key, key_in(cursor), limit + 1), limit, Model.of)
 
 

@@ -69,10 +69,6 @@ class Operations(Transport):
         query = {"id": id}
         self._call("DELETE", path("/corpora/{}/documents", corpus_id), query)
 
-    def delete_document(self, corpus_id: str, document_id: str) -> None:
-        """Deletes a document from the corpus and from all of its models' answers."""
-        self._call("DELETE", path("/corpora/{}/documents/{}", corpus_id, document_id))
-
     def create_job(
         self, corpus_id: str, *, idempotency_key: str | None = None, **body: Unpack[s.RetrainingOptions],
     ) -> s.Job:
@@ -303,7 +299,7 @@ class Operations(Transport):
     def undo_edit(
         self, *, model: str | None = None, corpus: str | None = None, idempotency_key: str | None = None,
     ) -> s.Model:
-        """Makes the model before the last edit current again."""
+        """Makes the model before the last edit current again. If that edit is a split still under way, cancels it."""
         query = {"model": model, "corpus": corpus}
         return cast(s.Model, self._call("POST", "/edits/undo", query, idempotency_key=idempotency_key))
 

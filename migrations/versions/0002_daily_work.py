@@ -28,6 +28,7 @@ def upgrade() -> None:
     op.add_column("models", sa.Column("edit", sa.JSON()))
     for table, name in (
         ("corpora", "version"),
+        ("corpora", "next_cluster_id"),
         ("fits", "version"),
         ("fits", "corpus_version"),
         ("fits", "trained_until"),
@@ -35,3 +36,4 @@ def upgrade() -> None:
         op.add_column(table, sa.Column(name, sa.Integer(), nullable=False, server_default="0"))
     # Until now a corpus never changed, so each fit was trained on all of it.
     op.execute("UPDATE fits SET trained_until = (SELECT next_position FROM corpora WHERE corpora.key = corpus_key)")
+    op.execute("UPDATE corpora SET next_cluster_id = COALESCE((SELECT k FROM models WHERE models.key = model_key), 0)")

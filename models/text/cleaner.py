@@ -11,7 +11,7 @@ from models.text.markup import without_html
 from models.text.passages import cut_out
 from models.text.stream import Stream
 from models.text.templates import find_templates
-from models.text.words import without_addresses, without_routing
+from models.text.words import split_words, without_addresses, without_routing
 
 _SAMPLED_TEXTS = 4000
 _SAMPLED_CHARACTERS = 1_200_000
@@ -45,6 +45,10 @@ class Cleaner:
     def for_encoder(self, texts: Sequence[str]) -> list[str]:
         """Also without what `split_words` passes over."""
         return without_addresses(without_routing(self.clean(texts))) if self.strips_markup else list(texts)
+
+
+def distinct_words(texts: Sequence[str]) -> set[str]:
+    return set(split_words(without_html(texts)).words)
 
 
 def batches(texts: Sequence[str], characters: int) -> Iterator[Sequence[str]]:

@@ -1,4 +1,8 @@
-from tests.harness.corpora import subject_documents
+import lzma
+import sqlite3
+from contextlib import closing
+
+from tests.harness.corpora import ROOT, subject_documents
 from tests.harness.service import Service
 
 QUICK = {"k": 3, "algorithm": "mixture", "encoder": "none"}
@@ -31,3 +35,15 @@ def test_a_backup_of_a_running_service_restores_into_the_other_kind_of_database(
         assert answers(restored) == answers(service)
         restored.add(corpus, ["comet"])
         restored.post("/edits/rename", {"cluster": 0, "name": "goes on"})
+
+
+def test_a_backup_before_an_upgrade_leaves_the_older_database_as_it_is(tmp_path):
+    (tmp_path / "data").mkdir()
+    stored, file = tmp_path / "data/shoal.db", tmp_path / "before"
+    stored.write_bytes(lzma.decompress((ROOT / "tests/migrations/released/0.1.0.db.xz").read_bytes()))
+    assert Service(tmp_path).run("backup", file).returncode == 0
+    assert "another release" in Service(tmp_path).run("keys", "list").stderr
+    for database in stored, file:
+        with closing(sqlite3.connect(database)) as connection:
+            assert connection.execute("SELECT * FROM alembic_version").fetchall() == [("0001",)]
+    assert Service(tmp_path, data_dir=tmp_path / "new").run("restore", file).returncode == 0

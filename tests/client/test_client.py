@@ -73,7 +73,7 @@ def test_any_id_and_every_page(shoal):
     documents[: len(ids)] = [document | {"id": name} for document, name in zip(documents, ids, strict=False)]
     corpus = shoal.cluster(documents, **QUICK).corpus["id"]
     assert [shoal.get_document_cluster(name)["document_id"] for name in ids] == ids
-    shoal.delete_document(corpus, "..")
+    shoal.delete_documents(corpus, id=[".."])
     assert [each["id"] for each in shoal.each(shoal.list_documents, limit=7)] == [each["id"] for each in documents[1:]]
     with pytest.raises(NotFoundError, match="document_not_found"):
         shoal.get_embedding("..")

@@ -3,16 +3,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.layer import Layer, Part
-from models.lineage import carried_over, difference
+from models.lineage import carried_over, difference, losses
 
 
 def plain(k, name="old"):
     return [Part(number, f"{name} {number}") for number in range(k)]
 
 
-def carry(earlier, before, after, fresh, is_added=None):
-    is_added = np.zeros(len(before), bool) if is_added is None else is_added
-    return carried_over(earlier, np.array(before), np.array(after), is_added, Layer(fresh, {}), unused_id=100)
+def carry(earlier, before, after, fresh, new_names=frozenset()):
+    is_added = np.zeros(len(before), bool)
+    return carried_over(
+        earlier, np.array(before), np.array(after), is_added, Layer(fresh, {}), new_names, unused_id=100
+    )
 
 
 @given(st.permutations(range(6)), st.integers(0, 99))
@@ -33,10 +35,21 @@ def test_the_larger_part_keeps_the_id_and_a_scattered_cluster_loses_its_own():
     assert layer.moves == {1: 2}
 
 
-def test_a_category_keeps_its_name_but_not_against_a_rename():
-    fresh = [Part(0, "Refunds", True), Part(1, "Logins", True)]
-    layer = carry(Layer(plain(2), {}).renamed(0, "mine"), [0, 0, 1, 1], [1, 1, 0, 0], fresh)
-    assert layer.parts == [Part(1, "Refunds", True), Part(0, "mine", True)]
+def test_a_new_category_gets_its_name_and_an_old_one_keeps_what_it_was_renamed_to():
+    fresh = [Part(0, "Food", True), Part(1, "Logins", True), Part(2, "new")]
+    earlier = Layer(plain(3), {}).renamed(0, "mine").renamed(1, "Misc").renamed(2, "Food")
+    layer = carry(earlier, [0, 0, 1, 1, 2, 2], [1, 1, 0, 0, 2, 2], fresh, new_names={"Food"})
+    assert layer.parts == [Part(1, "Food", True), Part(0, "mine", True), Part(2, "Food (2)", True)]
+
+
+def test_a_merge_of_many_is_continued_whole_and_what_is_lost_is_named():
+    earlier = Layer(plain(8), {0: 0, 1: 7}).merged(range(6)).renamed(0, "Noise").renamed(7, "mine")
+    layer = carry(earlier, np.repeat(range(8), [10] * 6 + [30, 20]), np.repeat([0, 1], [60, 50]), plain(2, "new"))
+    assert (layer.parts, layer.moves) == ([Part(0, "Noise", True), Part(6, "old 6")], {0: 0})
+    assert [warning[:27] for warning in losses(earlier, layer)] == [
+        "No cluster continues 'mine'",
+        "1 documents are no longer m",
+    ]
 
 
 def test_a_difference_names_each_kind_of_change():

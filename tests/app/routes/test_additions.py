@@ -37,6 +37,8 @@ def test_overlapping_documents_are_added_replaced_or_left(service):
         assert matrix[list(rows).index(name)].tolist() == service.get(f"/embeddings/{twin}")["embedding"]
     for cluster in service.get("/clusters")["items"]:
         assert {rows[example["document_id"]]["cluster"] for example in cluster["examples"]} == {cluster["id"]}
+    flags = [service.add(job["corpus_id"], [DOCUMENTS[4] | {"metadata": {"status": flag}}]) for flag in (1, True, None)]
+    assert [each["replaced"] for each in flags] == [1, 1, 1]
     again = service.add(job["corpus_id"], overlap)
     assert (again["unchanged"], service.exported()) == (4, rows)
 
@@ -44,7 +46,7 @@ def test_overlapping_documents_are_added_replaced_or_left(service):
 def test_generated_ids_carry_on_and_never_replace(service):
     texts = subject_texts(40)[0]
     corpus = service.train([*texts[:6], {"id": "8", "text": texts[6]}], **QUICK)["corpus_id"]
-    service.http.delete(f"/corpora/{corpus}/documents/6").raise_for_status()
+    service.http.delete(f"/corpora/{corpus}/documents?id=6").raise_for_status()
     service.add(corpus, [texts[7], texts[8], {"id": "10", "text": texts[9]}, texts[10]])
     assert list(service.exported()) == ["1", "2", "3", "4", "5", "8", "7", "9", "10", "11"]
     with ThreadPoolExecutor(4) as pool:
@@ -93,16 +95,34 @@ def test_a_model_assigns_what_it_has_not_seen_once_it_is_current(service):
 
 
 def test_changes_during_training_reach_its_model(service):
-    job = service.submit(DOCUMENTS, k=3, encoder="none", params={"steps": 600})
+    documents = [each | {"text": each["text"] + " zorblatt" * (each["id"] in ("d0", "d2"))} for each in DOCUMENTS]
+    job = service.submit(documents, k=3, encoder="none", params={"steps": 600})
     service.job_when(job, lambda job: job["progress"]["stage"] == "train")
     path = f"/corpora/{job['corpus_id']}/documents"
     service.post(path, {"documents": [{"id": "late", "text": "comet orbit"}, {"id": "d0", "text": "oven flour"}]})
-    service.http.delete(f"{path}/d2").raise_for_status()
+    service.http.delete(f"{path}?id=d2").raise_for_status()
     service.succeeded(job)
     service.succeeded(service.get("/jobs")["items"][0])
     rows = service.exported()
     assert (rows["late"]["cluster"], rows["d0"]["cluster"]) == (rows["d3"]["cluster"], rows["d1"]["cluster"])
     assert sizes(service) == [9, 10, 11]
+    assert "zorblatt" not in service.http.get("/topics?top=50").text
+
+
+def test_a_word_leaves_the_topics_with_its_last_document_and_no_sooner(service):
+    marked = [each | {"text": f"{each['text']} İstanbul Σεισμός"} for each in DOCUMENTS[:9:3]]
+    marked[0]["text"] += " anton"
+    corpus = service.train([*marked, *DOCUMENTS[9:], "garlic from the canton"], **QUICK)["corpus_id"]
+
+    def shown():
+        words = {word["word"] for topic in service.get("/topics", top=50)["items"] for word in topic["words"]}
+        return words & {"istanbul", "σεισμός", "anton"}
+
+    assert len(shown()) == 3
+    service.http.delete(f"/corpora/{corpus}/documents?id=d0").raise_for_status()
+    assert shown() == {"istanbul", "σεισμός"}
+    service.add(corpus, DOCUMENTS[3:9:3])
+    assert shown() == set()
 
 
 def test_additions_to_a_corpus_of_own_vectors_need_them(service):
@@ -135,7 +155,7 @@ def test_a_deleted_document_is_in_no_answer_of_any_model(service):
     assert "zanzibarish" in answers()
     problem(service.http.delete(f"/corpora/{corpus}/documents?id=gone/1&id=nobody"), 404, "document_not_found")
     assert service.get(f"/corpora/{corpus}")["document_count"] == 4
-    assert service.http.delete(f"/corpora/{corpus}/documents/gone/1").status_code == 204
+    assert service.http.delete(f"/corpora/{corpus}/documents?id=gone/1").status_code == 204
     assert not [word for word in ("zanzibarish", "quixotry", "gone/1") if word in answers()]
     assert DOCUMENTS[0]["text"] in answers()
     for model in models:

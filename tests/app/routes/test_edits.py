@@ -160,3 +160,35 @@ def test_categories_name_their_clusters_and_stay(service):
     assert len(service.retrain(job["corpus_id"], **QUICK)["options"]["categories"]) == 2
     assert [service.get(f"/clusters/d{row}")["name"] for row in (1, 5, 0)] == ["Food", "Sport", "Sport"]
     assert service.retrain(job["corpus_id"], categories=[], **QUICK)["options"]["categories"] == []
+
+
+def test_a_split_that_waits_gives_way_to_an_undo_or_another_model(service):
+    job = service.train(DOCUMENTS, k=2, stop_words=["comet"], **QUICK)
+    corpus, named = job["corpus_id"], service.post("/edits/rename", {"cluster": 0, "name": "mine"})["id"]
+    endless = service.post(f"/corpora/{corpus}/jobs", {"k": 3, "encoder": "none", "params": {"steps": 1_000_000}})
+    assert service.job_when(endless, lambda job: job["attempt"])["options"]["stop_words"] == ["comet"]
+    overtaken, undone = (service.post("/edits/split", {"cluster": 0}) for _ in range(2))
+    assert (service.post("/edits/undo")["id"], service.finished(undone)["status"]) == (named, "cancelled")
+    last = service.post("/edits/rename", {"cluster": 1, "name": "too"})["id"]
+    service.http.patch(f"/corpora/{corpus}", json={"model_id": last}).raise_for_status()
+    service.post(f"/jobs/{endless['id']}/cancel")
+    assert service.finished(overtaken)["error"]["code"] == "model_not_current"
+    service.http.delete(f"/models/{named}").raise_for_status()
+    assert service.post("/edits/undo")["id"] == job["model_id"]
+
+
+def test_a_split_of_a_category_outlives_retraining_and_ids_are_never_used_again(service):
+    categories = [{"name": "Home", "words": ["garlic", "oven", "referee", "striker"]}]
+    corpus = service.train(DOCUMENTS, k=2, categories=categories, **QUICK)["corpus_id"]
+    service.succeeded(service.post("/edits/split", {"cluster": cluster_of(service, "d1")}))
+    mine = service.post("/edits/rename", {"cluster": 2, "name": "Mine"})
+    before = service.exported()
+    assert (service.retrain(corpus, **QUICK)["warnings"], mine["k"]) == ([], 3)
+    assert [row["cluster_name"] for row in service.exported().values()] == [
+        row["cluster_name"] for row in before.values()
+    ]
+    service.post("/edits/merge", {"clusters": [0, 1, 2]})
+    for model in service.get("/models")["items"][1:]:
+        service.http.delete(f"/models/{model['id']}").raise_for_status()
+    service.succeeded(service.post("/edits/split", {"cluster": 0}))
+    assert sorted(clusters(service)) == [0, 3]

@@ -18,6 +18,7 @@ DOCUMENTS = [
 ]
 DOCUMENTS[3]["metadata"] = {}
 DOCUMENTS[4]["text"] += " ÜBERWEISUNG of 100% to a_b"
+DOCUMENTS[5]["text"] += " İstanbul Σεισμός ＷＩＦＩ"
 DOCUMENTS[6]["text"] += unicodedata.normalize("NFD", " überweisung 1000 axb")
 
 
@@ -40,6 +41,9 @@ def service(shared_service):
         ({"since": "2026-01-02T00:30:00+01:00", "until": "2026-01-02T12:00"}, {8}),
         ({"until": "9999-12-31"}, set(range(45)) - {7}),
         ({"q": "Überweisung"}, {4, 6}),
+        ({"q": "İstanbul Σεισμός ＷＩＦＩ"}, {5}),
+        ({"q": "İSTANBUL ΣΕΙΣΜΌΣ ｗｉｆｉ"}, {5}),
+        ({"until": "1766705400"}, {0, 1}),
         ({"q": "100% a_b"}, {4}),
         ({"q": '"of 100" überw'}, {4}),
         ({"q": "'; DROP TABLE documents; --"}, set()),
