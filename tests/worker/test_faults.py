@@ -5,7 +5,7 @@ from tests.harness.faults.plan import AIMS, plan
 from tests.harness.faults.trial import SETTINGS, Trial
 
 # It has each kind of fault, and each kind of victim.
-SEED = 4788
+SEED = 283
 
 
 def test_seeded_faults_break_no_promise(has_servers, tmp_path):

@@ -16,13 +16,13 @@ class Aim:
     """Those that have a part in it come more often."""
 
 
-_OF_A_REQUEST = "api api api api postgres postgres redis worker"
-_OF_A_JOB = "job job job job worker worker postgres postgres redis api"
+_OF_A_REQUEST = "api api api postgres redis worker"
+_OF_A_JOB = "job job job worker worker postgres redis"
 AIMS = {
     "migration": Aim(20, None, "holder holder postgres"),
     "upload": Aim(30, "upload", _OF_A_REQUEST),
     "addition": Aim(20, "add", _OF_A_REQUEST),
-    "queueing": Aim(17, "retrain", "holder holder holder redis redis redis postgres worker"),
+    "queueing": Aim(17, "retrain", "holder holder redis redis postgres worker"),
     "training": Aim(5, "retrain", _OF_A_JOB),
     "saving": Aim(29, "retrain", _OF_A_JOB),
     "assigning": Aim(12, "add", _OF_A_JOB),
@@ -43,16 +43,22 @@ class Fault:
 
 
 def plan(count, seed, has_servers):
-    """Migration comes first, and lasts for as long as it is broken off. The other phases come equally often."""
-    draw = random.Random(seed)
-    migrations, later = max(1, count // 12), [phase for phase in AIMS if phase != "migration"]
-    phases = ["migration"] * migrations
-    while len(phases) < count:
-        phases += draw.sample(later, len(later))
-    faults = []
-    for number, phase in enumerate(phases[:count], 1):
-        victim = draw.choice([each for each in AIMS[phase].victims.split() if has_servers or each not in SERVERS])
-        # Nobody restarts a job's process but its worker.
-        kind = draw.choices(KINDS, [3, 1, 2, victim != "job"] if number >= migrations else [3, 0, 0, 1])[0]
+    """Migration comes first, and lasts for as long as it is broken off."""
+    draw, decks = random.Random(seed), {}
+
+    def deal(deck, cards):
+        """Unlike dice, a deck leaves out no victim or kind for long."""
+        decks[deck] = decks.get(deck) or draw.sample(cards, len(cards))
+        return decks[deck].pop()
+
+    faults, migrations = [], max(1, count // 12)
+    for number in range(1, count + 1):
+        phase = "migration" if number <= migrations else deal("phases", [*AIMS][1:])
+        victim = deal(phase, [each for each in AIMS[phase].victims.split() if has_servers or each not in SERVERS])
+        if phase == "migration":
+            kind = "long freeze" if number == migrations > 1 else deal("endings", ["kill", "kill", "restart"])
+        else:
+            # Nobody restarts a job's process but its worker.
+            kind = deal(victim, ["kill", *KINDS[: -1 if victim == "job" else None]])
         faults.append(Fault(phase, draw.randrange(AIMS[phase].points), victim, kind, draw.uniform(*_LEASES[kind])))
     return faults
