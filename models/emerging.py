@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Mask
+from models.arrays import Integers, Mask
+from models.copies import thin_out_copies
 from models.describe.names import Wording, name_clusters
 from models.describe.topics import cluster_topics
 from models.novelty import new_subjects
@@ -35,10 +36,13 @@ def find_new_groups(
     """
     if not (len(added) and len(known)):
         return []
-    texts = [text[:_OPENING_CHARACTERS] for text in (*added, *known)]
+    # Copies arrive together, and are no separate evidence.
+    kept, stand_in = thin_out_copies(added, None)
+    sampled = [*(added[row] for row in kept), *(known[row] for row in thin_out_copies(known, None)[0])]
+    texts = [text[:_OPENING_CHARACTERS] for text in sampled]
     vocabulary, terms = Vocabulary.fit(texts, Analyzer.for_corpus(texts, options.language, options.stop_words))
-    is_suspect = np.pad(np.logical_not(added_fit), (0, len(known)))
-    groups = new_subjects(vocabulary.weights(terms.counts), np.arange(len(texts)) < len(added), is_suspect)
+    is_suspect = np.pad(np.logical_not(added_fit[kept]), (0, len(texts) - len(kept)))
+    groups = new_subjects(vocabulary.weights(terms.counts), np.arange(len(texts)) < len(kept), is_suspect)
     if not groups:
         return []
     group_of = np.full(len(texts), len(groups))
@@ -50,7 +54,18 @@ def find_new_groups(
         Wording([texts[row] for row in random.permutation(rows)], topic, vocabulary)
         for rows, topic in zip(groups, topics, strict=False)
     ]
-    return [
-        NewGroup(rows.tolist(), name, [wording.spelling(term) for term in wording.topic.terms[:_WORDS].tolist()])
+    found = [
+        NewGroup(
+            _with_copies(rows, stand_in),
+            name,
+            [wording.spelling(term) for term in wording.topic.terms[:_WORDS].tolist()],
+        )
         for rows, name, wording in zip(groups, name_clusters(wordings), wordings, strict=True)
     ]
+    return sorted(found, key=lambda group: -len(group.rows))
+
+
+def _with_copies(rows: Integers, stand_in: Integers) -> list[int]:
+    """The texts that `rows` stand for, in their order."""
+    place_of = {row: place for place, row in enumerate(rows.tolist())}
+    return sorted(np.flatnonzero(np.isin(stand_in, rows)).tolist(), key=lambda text: place_of[stand_in[text]])

@@ -18,6 +18,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a running service stay in one process."""
+    for item in items:
+        deployment = getattr(item, "callspec", None) and item.callspec.params.get("deploy")
+        shares_a_folder = item.path.parent.name in ("page", "client", "docs")
+        item.add_marker(
+            pytest.mark.xdist_group(deployment or (item.path.parent if shares_a_folder else item.path).name)
+        )
+
+
 def require(present, what):
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing")

@@ -61,3 +61,9 @@ def test_nothing_to_compare_raises_nothing(added, known):
 def test_needs_no_heavy_library():
     check = "import sys, models.emerging, models.duplicates; assert not {'torch', 'numba', 'sklearn'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", check], cwd=ROOT, check=True)
+
+
+def test_copies_are_listed_but_are_no_separate_evidence():
+    assert find(new_texts("garden", 6) * 2) == []
+    [group] = find([*subject_texts(50, seed=1)[0], *[NEW["money"]] * 100])
+    assert group.rows == list(range(50, 150))
