@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from tests.harness.faults.audit import FROM_FAULTS, REFUSED_SPLITS
 from tests.harness.faults.deployment import deployed
 from tests.harness.faults.plan import AIMS, KINDS, plan
 from tests.harness.faults.trial import SETTINGS, Report, Trial
@@ -19,8 +20,8 @@ _COUNTS = {
     "Retrainings, splits and renames accepted": ["retrain", "split", "rename"],
     "Retries answered from a receipt": ["replayed"],
     "Jobs that succeeded": ["succeeded"],
-    "Jobs cancelled, or splits refused": ["cancelled", "cannot_split", "cluster_not_found"],
-    "Jobs that failed after three faults": ["worker_lost", "database_unavailable", "out_of_memory"],
+    "Jobs cancelled, or splits refused": ["cancelled", *REFUSED_SPLITS],
+    "Jobs that failed after three faults": [*FROM_FAULTS],
     "Jobs that took several attempts": ["repeated"],
 }
 

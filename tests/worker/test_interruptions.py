@@ -114,7 +114,7 @@ def test_a_split_whose_model_is_deleted_is_refused_at_once(service):
     service.http.delete(f"/models/{model}").raise_for_status()
     trap.release()
     job = service.finished(job)
-    assert (job["error"]["code"], job["attempt"]) == ("cluster_not_found", 1)
+    assert (job["error"]["code"], job["attempt"]) == ("model_not_current", 1)
 
 
 def test_an_outage_between_jobs_costs_no_attempt(service, has_servers):

@@ -12,8 +12,8 @@ from store.database import OUTAGES
 from store.jobs import MOST_FAILURES, UNFINISHED
 from tests.harness.faults.client import ADDED, UPLOADED
 
-_FROM_FAULTS = "worker_lost", "database_unavailable", "out_of_memory"
-_REFUSED_SPLITS = "cannot_split", "cluster_not_found"
+FROM_FAULTS = "worker_lost", "database_unavailable", "out_of_memory"
+REFUSED_SPLITS = "cannot_split", "cluster_not_found", "model_not_current"
 
 
 def partial_corpora(deployment):
@@ -50,7 +50,7 @@ def endings(jobs, ledger):
     yield from (f"{job} is lost" for job in accepted - {job["id"] for job in jobs})
     for job in jobs:
         code = job["error"] and job["error"]["code"]
-        is_fair = (code in _FROM_FAULTS and job["failures"] == MOST_FAILURES) or code in (None, *_REFUSED_SPLITS)
+        is_fair = (code in FROM_FAULTS and job["failures"] == MOST_FAILURES) or code in (None, *REFUSED_SPLITS)
         if job["id"] not in accepted and job["kind"] != "assign":
             yield f"Nobody asked for {job['id']}"
         if not (job["finished_at"] and is_fair) or (job["status"] == "cancelled") != (job["id"] in ledger.cancelled):
