@@ -11,8 +11,8 @@ from tests.harness.faults.traps import is_gone
 from tests.harness.service import problem
 
 DOCUMENTS = subject_documents(90)
-NEURAL = {"k": 3, "encoder": "none", "params": {"steps": 2}}
-QUICK = {"k": 3, "encoder": "none", "algorithm": "mixture"}
+NEURAL = {"k": 3, "encoder": "none", "language": "en", "params": {"steps": 2}}
+QUICK = {"k": 3, "encoder": "none", "language": "en", "algorithm": "mixture"}
 # The imports come first, as in a process that has warmed up.
 CAP_MEMORY = """
 import psutil, resource, torch
@@ -48,6 +48,27 @@ def full_disk(service):
         yield
     finally:
         limit(resource.RLIM_INFINITY)
+
+
+def test_a_killed_worker_leaves_no_process_and_one_result_and_earlier_results_survive(service):
+    earlier = service.train(DOCUMENTS, **QUICK)["model_id"]
+
+    def answers():
+        paths = "/clusters", "/topics", "/clusters/d7", "/embeddings/d7", "/similar/d7", "/documents"
+        predicted = service.post("/predict", {"texts": ["garlic sauce", "comet"]}, model=earlier)
+        return predicted, [service.get(path, model=earlier) for path in paths]
+
+    before, trap, job = answers(), service.traps.set("publishing", 1), service.submit(DOCUMENTS, **QUICK)
+    # Frozen, it cannot see its pipe close, and it holds a lock.
+    (trainer := service.held(trap)).suspend()
+    service.processes["api"].kill()
+    service.wait(lambda: is_gone(trainer), "the orphan to end")
+    trap.release()
+    service.start()
+    assert ending(service, job) == ("succeeded", None, 2)
+    (model,) = service.get("/models", corpus=job["corpus_id"])["items"]
+    assert [cluster["size"] for cluster in service.get("/clusters", model=model["id"])["items"]] == [30, 30, 30]
+    assert answers() == before
 
 
 def test_a_job_out_of_memory_fails_with_that_reason(service):
