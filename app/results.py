@@ -1,6 +1,6 @@
 """A model as a request sees it, and how the request chooses one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -150,11 +150,12 @@ class ModelChoice:
             yield Result(self._resolve(connection), connection)
 
     @contextmanager
-    def edit(self) -> Iterator[Result]:
+    def edit(self, once_locked: Callable[[Connection], None]) -> Iterator[Result]:
         """The corpus's current model in full, under the corpus's lock."""
         with self.database.write() as connection:
             chosen = self._resolve(connection)
             found(corpora.lock(connection, chosen.corpus_key), "corpus", chosen.corpus_id)
+            once_locked(connection)
             current = models.current(connection, chosen.corpus_key)
             if current is None or self.model_id not in (None, current.id):
                 cure = f"Edit with ?corpus={chosen.corpus_id}, or first make it current with PATCH /corpora/{{id}}."

@@ -22,10 +22,9 @@ _logger = logging.getLogger(__name__)
 
 
 def run(database: Database, claim: Claim, progress: Progress, checkpoint_seconds: float) -> None:
-    with database.read() as connection:
+    with database.snapshot() as connection:
         job = jobs.held(connection, claim)
         options = TrainingOptions.model_validate(job.options)
-        # Read before the documents, so that a change in between counts as unseen.
         version = corpora.version(connection, job.corpus_key)
         rows = list(documents.for_training(connection, job.corpus_key, options.encoder == "provided"))
         earlier = model_to_continue(connection, job, options)

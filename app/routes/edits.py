@@ -56,7 +56,7 @@ class Move(_Edit):
 @router.post("/rename", status_code=201, response_model=Model)
 def rename_cluster(edit: Rename, chosen: Chosen, reply: Once) -> Response:
     """Gives a cluster a name, which it keeps through retraining."""
-    with chosen.edit() as result:
+    with chosen.edit(reply.repeat_earlier) as result:
         result.members(edit.cluster)
         layer = _named(result.layer, edit.cluster, edit.name)
         return _publish(result, reply, layer, result.model.metrics, action="rename", clusters=[edit.cluster])
@@ -65,7 +65,7 @@ def rename_cluster(edit: Rename, chosen: Chosen, reply: Once) -> Response:
 @router.post("/merge", status_code=201, response_model=Model)
 def merge_clusters(edit: Merge, chosen: Chosen, reply: Once) -> Response:
     """Makes one cluster of several."""
-    with chosen.edit() as result:
+    with chosen.edit(reply.repeat_earlier) as result:
         clusters = [result.members(cluster).cluster for cluster in dict.fromkeys(edit.clusters)]
         if len(clusters) < 2:
             raise ProblemError("invalid_request", "clusters: must name at least two different ones.")
@@ -77,7 +77,7 @@ def merge_clusters(edit: Merge, chosen: Chosen, reply: Once) -> Response:
 @router.post("/move", status_code=201, response_model=Model)
 def move_documents(edit: Move, chosen: Chosen, reply: Once) -> Response:
     """Puts documents in a cluster. Predictions do not change."""
-    with chosen.edit() as result:
+    with chosen.edit(reply.repeat_earlier) as result:
         result.members(edit.cluster)
         stored = result.documents.snippets_of(edit.document_ids)
         rows = [found(stored.get(name), "document", name) for name in edit.document_ids]
@@ -88,7 +88,7 @@ def move_documents(edit: Move, chosen: Chosen, reply: Once) -> Response:
 @router.post("/split", status_code=202, response_model=Job, responses={202: ACCEPTED})
 def split_cluster(edit: Split, chosen: Chosen, reply: Once, limits: Limited, wake: Wake) -> Response:
     """Starts a job that clusters a cluster's members. The largest part keeps the id."""
-    with chosen.edit() as result:
+    with chosen.edit(reply.repeat_earlier) as result:
         size, parts = sizes(result)[result.members(edit.cluster).cluster], 2 if edit.k == "auto" else edit.k
         if size < parts:
             raise ProblemError(
@@ -108,7 +108,7 @@ def split_cluster(edit: Split, chosen: Chosen, reply: Once, limits: Limited, wak
 @router.post("/undo", response_model=Model)
 def undo_edit(chosen: Chosen, reply: Once) -> Response:
     """Makes the model before the last edit current again. If that edit is a split still under way, cancels it."""
-    with chosen.edit() as result:
+    with chosen.edit(reply.repeat_earlier) as result:
         if jobs.cancel_last_split(result.connection, result.model.corpus_key):
             return _make_current(result, reply, 200, result.model.key)
         if result.model.edit is None or result.model.parent_key is None:

@@ -48,3 +48,12 @@ def test_retries_that_race_make_one_corpus_and_a_refusal_uses_up_no_key(service)
         answers = list(map(checked, pool.map(post, [subject_documents(2000)] * 6)))
     assert answers == answers[:1] * 6
     assert [corpus["id"] for corpus in service.get("/corpora")["items"]] == [answers[0]["corpus"]["id"]]
+
+
+def test_edits_that_race_their_retries_are_made_once(service):
+    def merge(_):
+        return checked(service.http.post("/edits/merge", json={"clusters": [0, 1]}, headers={"Idempotency-Key": "m"}))
+
+    service.train(subject_documents(30), **QUICK)
+    with ThreadPoolExecutor(6) as pool:
+        assert len({model["id"] for model in pool.map(merge, range(6))}) == 1
