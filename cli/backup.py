@@ -61,4 +61,4 @@ def _opened(file: Path) -> Iterator[Database]:
         yield database
     finally:
         # The last connection to close moves SQLite's log into the file.
-        database.engine.dispose()
+        database.close()

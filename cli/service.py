@@ -1,6 +1,8 @@
 """Wires the store, the API and the workers together."""
 
+import gc
 import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager
 
@@ -22,6 +24,10 @@ from worker.sweeper import Sweeper
 def serve(settings: Settings) -> None:
     server, listener = prepare_server(settings)
     print(f"Shoal is at {address_of(listener)}; its OpenAPI page is at /docs.", flush=True)
+    # A full collection would walk all that was imported, and hold every request up for a tenth of a second.
+    gc.freeze()
+    # A request lets go of the interpreter many times, and each time waits this long for an upload to do the same.
+    sys.setswitchinterval(0.0005)
     server.run([listener])
 
 
@@ -44,7 +50,7 @@ def prepare_server(settings: Settings) -> tuple[uvicorn.Server, socket.socket]:
     async def lifespan(_: object) -> AsyncIterator[None]:
         with background:
             yield
-        database.engine.dispose()
+        database.close()
 
     app = create_app(database, wake, access, _limits(settings), lifespan)
     # Uvicorn's access log would hold document ids.

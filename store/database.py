@@ -29,7 +29,8 @@ _POSTGRES_OPTIONS = {
     "keepalives_idle": 15,
     "tcp_user_timeout": 60_000,
     # A prepared statement's plan is made for the average corpus, and corpora differ in size by millions.
-    "prepare_threshold": None,
+    # So only statements with the option `prepared` are; None would forbid those too.
+    "prepare_threshold": 2**62,
 }
 _ROWS_WORTH_ANALYSING = 500
 
@@ -39,7 +40,7 @@ class Database:
         self.url = url
         address = make_url(url)
         # Bound parameters would put users' text in logged errors.
-        options: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
+        options: dict[str, Any] = {"hide_parameters": True, "pool_size": 5, "max_overflow": 45}
         # The form in which SQLite gives a list back, so that a filter on one is alike on both databases.
         options["json_serializer"] = json.JSONEncoder(separators=(",", ":")).encode
         self._writer: AbstractContextManager[Any] = nullcontext()
@@ -50,17 +51,22 @@ class Database:
             event.listen(self.engine, "begin", _begin_sqlite)
             # SQLite's waiters poll, so a busy writer would starve this process's others.
             self._writer = threading.Lock()
+            self._reader = self.engine
         else:
-            self.engine = create_engine(
-                address.set(drivername="postgresql+psycopg"),
-                pool_pre_ping=True,
-                connect_args=_POSTGRES_OPTIONS,
-                **options,
-            )
+            address = address.set(drivername="postgresql+psycopg")
+            options |= {"pool_pre_ping": True, "connect_args": _POSTGRES_OPTIONS}
+            self.engine = create_engine(address, **options)
+            # Each statement sees its own moment anyway, and BEGIN and ROLLBACK would be two more round trips.
+            self._reader = create_engine(address, isolation_level="AUTOCOMMIT", **options)
+            event.listen(self._reader, "do_execute", _execute_prepared)
+
+    def close(self) -> None:
+        for engine in self.engine, self._reader:
+            engine.dispose()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self.engine.connect() as connection:
+        with self._reader.connect() as connection:
             yield connection
 
     @contextmanager
@@ -75,7 +81,7 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """All that is read in it is from one moment."""
-        with self.read() as connection:
+        with self.engine.connect() as connection:
             is_postgres = connection.dialect.name == "postgresql"
             yield connection.execution_options(isolation_level="REPEATABLE READ") if is_postgres else connection
 
@@ -133,6 +139,13 @@ def insert_many(connection: Connection, table: Table, rows: Iterable[Sequence[An
     with cursor, cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
         for row in zip(*columns, strict=True):
             copy.write_row(row)
+
+
+def _execute_prepared(cursor: Any, statement: str, parameters: Any, context: Any) -> bool:
+    """Planning a look-up by a unique key takes Postgres longer than running it."""
+    if is_wanted := bool(context and context.execution_options.get("prepared")):
+        cursor.execute(statement, parameters, prepare=True)
+    return is_wanted
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -43,7 +43,7 @@ def _joined(
 # In this order, which `Layer.choices` takes.
 _PLACED = *t.assignments.c[Assignment._fields], _MOVED_TO, *t.documents.c["position", "id"]
 _HAS_ID = t.documents.c.id == bindparam("id")
-_BY_ID = _joined(*_PLACED).where(_HAS_ID)
+_BY_ID = _joined(*_PLACED).where(_HAS_ID).execution_options(prepared=True)
 _WHOLE = _joined(*_PLACED, *_CONTENT)
 _SNIPPETS = _joined(*_PLACED, _SNIPPET, t.documents.c.label)
 _SNIPPETS_BY_POSITION = _SNIPPETS.where(_POSITION.in_(bindparam("wanted", expanding=True)))

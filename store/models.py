@@ -66,7 +66,7 @@ _IN_FULL = select(
 ).select_from(_JOINED.outerjoin(_PARENTS, _PARENTS.c.key == t.models.c.parent_key))
 _DETAILED = _IN_FULL.where(_IS_VISIBLE)
 # Built once: every read of a result starts with one of these.
-_BRIEF = select(*_BRIEF_COLUMNS).select_from(_JOINED).where(_IS_VISIBLE)
+_BRIEF = select(*_BRIEF_COLUMNS).select_from(_JOINED).where(_IS_VISIBLE).execution_options(prepared=True)
 _BRIEF_BY_ID = _BRIEF.where(t.models.c.id == bindparam("id"))
 _BRIEF_OF_ALL_CURRENT = _BRIEF.where(_IS_CURRENT)
 _BRIEF_OF_CORPUS = _BRIEF_OF_ALL_CURRENT.where(t.corpora.c.id == bindparam("id"))

@@ -79,7 +79,7 @@ def database(database_url):
     opened = Database(database_url)
     upgrade(opened)
     yield opened
-    opened.engine.dispose()
+    opened.close()
 
 
 @pytest.fixture(scope="session", params=["embedded", "celery"])

@@ -50,7 +50,7 @@ class Trainer:
                 text=True,
                 bufsize=1,
                 # Ctrl-C is for the parent, which gives the job back before it ends this process.
-                start_new_session=True,
+                process_group=0,
             )
         self._send([database_url, asdict(terms), writing])
         threading.Thread(target=self._read_reports, daemon=True).start()

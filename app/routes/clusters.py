@@ -1,5 +1,6 @@
 from typing import Any
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
@@ -8,6 +9,8 @@ from app.results import Answer, Chosen, Placement, Snippet
 
 router = APIRouter(prefix="/clusters", tags=["results"])
 _WORDS = 10
+# Look-ups wait their turn here. Forty threads would fight for the interpreter, and some would lose for long.
+_LOOK_UPS = CapacityLimiter(3)
 
 
 class Cluster(BaseModel):
@@ -35,8 +38,15 @@ def list_clusters(chosen: Chosen) -> Any:
 
 
 @router.get("/{document_id:path}", response_model=DocumentCluster)
-def get_document_cluster(document_id: str, chosen: Chosen) -> Any:
+async def get_document_cluster(document_id: str, chosen: Chosen) -> Any:
     """The cluster of one document, by the document's id."""
-    with chosen.open() as result:
-        document = result.document(document_id)
-        return result.answer(document_id=document_id, **result.placement(document, document.moved_to))
+
+    def look_up() -> Any:
+        with chosen.open() as result:
+            document = result.document(document_id)
+            return result.answer(document_id=document_id, **result.placement(document, document.moved_to))
+
+    # SQLite's readers wait for nobody, and the hop to a thread costs nearly as much as the look-up.
+    if chosen.database.engine.dialect.name == "sqlite":
+        return look_up()
+    return await to_thread.run_sync(look_up, limiter=_LOOK_UPS)

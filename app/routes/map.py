@@ -12,7 +12,7 @@ from models.arrays import Floats, Integers
 from models.sampling import scattered
 
 router = APIRouter(tags=["results"])
-_MOST_POINTS = 20_000
+_USUAL_POINTS, _MOST_POINTS = 10_000, 20_000
 
 
 class Point(BaseModel):
@@ -36,7 +36,7 @@ def get_map(
 ) -> Any:
     """The documents, or a sample of them, on a plane: t-SNE of their embeddings. A filter moves no point."""
     with chosen.open() as result:
-        positions, places, total = _lay_out(result)
+        positions, places, total = _lay_out(result, _USUAL_POINTS if limit <= _USUAL_POINTS else _MOST_POINTS)
         shown = np.arange(len(positions))[:limit]
         if (among := matching(result, filtered.of(result))) is not None:
             shown = shown[np.isin(positions[shown], among)]
@@ -50,9 +50,9 @@ def get_map(
 
 
 @remembered(16, memory.ASSIGNMENTS)
-def _lay_out(result: Result) -> tuple[Integers, Floats, int]:
+def _lay_out(result: Result, count: int) -> tuple[Integers, Floats, int]:
     from models.tsne import lay_out
 
     placed = result.placements.positions[result.placements.components >= 0]
-    sample = scattered(placed)[:_MOST_POINTS]
+    sample = scattered(placed)[:count]
     return sample, lay_out(result.embeddings.vectors_at(sample)).astype(np.float64).round(3), len(placed)

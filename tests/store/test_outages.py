@@ -27,7 +27,7 @@ def test_statistics_that_cannot_be_gathered_fail_no_request(postgres):
         with pytest.raises(OUTAGES), database.write() as other:
             other.exec_driver_sql("ANALYZE documents")
         database.note_new_rows(tables.documents, 10_000)
-    database.engine.dispose()
+    database.close()
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

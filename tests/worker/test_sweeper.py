@@ -36,7 +36,7 @@ def test_a_frozen_worker_with_a_lock_holds_up_no_sweep(postgres):
         with database.write() as sweeping:
             jobs.reclaim_expired(sweeping)
     assert [read_job(database, job).status for job in both] == ["running", "queued"]
-    database.engine.dispose()
+    database.close()
 
 
 def test_no_sweep_is_under_way_once_the_sweeper_has_stopped(database):

@@ -75,7 +75,7 @@ class Deployment(Service):
         send(self.traps.living_processes(), signal.SIGKILL)
         self.http.close()
         if self.database:
-            self.database.engine.dispose()
+            self.database.close()
 
     def running(self, role):
         """`role` is api, worker, job, postgres or redis. The embedded API is its own worker."""
