@@ -55,7 +55,7 @@ def emerging(service: Service, _: int) -> None:
 
 
 def times(service: Service, _: int) -> None:
-    documents = spliced(corpus("reddit"), 201_000)
+    documents = list(spliced(corpus("reddit"), 201_000))
     first, next_day, whole = as_export(documents[:200_000]), as_export(documents[200_000:]), as_export(documents)
     print("| 200,000 rows | seconds | API's peak MB |\n|---|---|---|")
 

@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--celery", action="store_true", help="use Postgres, Redis and a Celery worker")
     arguments = parser.parse_args()
-    documents = spliced(corpus("reddit"), _UPLOADED)
+    documents = list(spliced(corpus("reddit"), _UPLOADED))
     files, uploads = as_export(documents), []
     with warm_service(arguments.celery) as service, ProcessPoolExecutor(1, get_context("spawn")) as pool:
         corpus_id = service.train(documents[:_READ], k=20, encoder="none")["corpus_id"]

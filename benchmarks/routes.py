@@ -13,7 +13,7 @@ from tests.harness.service import Service
 
 def time_routes(service: Service, documents: list[dict[str, Any]], size: int) -> dict[str, float]:
     """Milliseconds, on a corpus of `size` documents, each spliced from two of one class."""
-    draw, corpus = random.Random(0), spliced(documents, size)
+    draw, corpus = random.Random(0), list(spliced(documents, size))
     texts, k = [each["text"] for each in corpus], min(len({each["label"] for each in documents}), 20)
     figures = {"upload to succeeded": 1000 * timed_job(service, corpus, k=k).seconds}
 

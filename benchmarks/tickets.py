@@ -3,18 +3,28 @@
 import csv
 import io
 import random
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
+_WORDS, _LONGEST_RUN = 40, 20
 
-def spliced(documents: list[dict[str, Any]], size: int, seed: int = 0) -> list[dict[str, Any]]:
-    """Each has the first 20 words of two documents of one class."""
-    draw, by_label = random.Random(seed), {}
-    for document in documents:
-        by_label.setdefault(document["label"], []).append(document["text"].split()[:20])
-    labels = [draw.choice(documents)["label"] for _ in range(size)]
-    texts = [" ".join(draw.choice(by_label[label]) + draw.choice(by_label[label])) for label in labels]
-    return [{"id": str(row), "text": texts[row], "label": labels[row]} for row in range(size)]
+
+def spliced(documents: list[dict[str, Any]], size: int, seed: int = 0) -> Iterator[dict[str, Any]]:
+    """Distinct texts of 40 words: runs of up to 20 from documents of one `group`, or label, which is their label."""
+    draw, seen, by_label = random.Random(seed), set(), {}
+    labels = [each.get("group", each["label"]) for each in documents]
+    for document, label in zip(documents, labels, strict=True):
+        by_label.setdefault(label, []).append(document["text"].split()[: 10 * _LONGEST_RUN])
+    while len(seen) < size:
+        label, words = draw.choice(labels), []
+        while len(words) < _WORDS:
+            source = draw.choice(by_label[label])
+            start = draw.randrange(max(1, len(source) - _LONGEST_RUN + 1))
+            words += source[start : start + _LONGEST_RUN]
+        if hash(text := " ".join(words[:_WORDS])) not in seen:
+            yield {"id": str(len(seen)), "text": text, "label": label}
+            seen.add(hash(text))
 
 
 def as_export(documents: list[dict[str, Any]]) -> dict[str, tuple[str, bytes]]:

@@ -7,20 +7,14 @@ from typing import Self
 import numpy as np
 
 from models.arrays import Floats, unit_rows
-from models.encoder import MOST_TOKENS, load_encoder
+from models.encoder import load_encoder
+from models.encoder_choice import REVISIONS, choose_encoder
 from models.errors import ModelError
 from models.features import Features
 from models.options import TrainingOptions
 from models.text.analyzer import Analyzer
 from models.text.cleaner import Cleaner
 from models.text.vocabulary import TermCounts, Vocabulary
-from models.text.words import split_words
-
-ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
-_REVISIONS = {ENGLISH_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
-_SHORT_TEXT_WORDS = 100
-# About two minutes of encoding on two cores. A larger corpus has enough words to learn from.
-_MOST_ENCODED_WORDS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -52,10 +46,14 @@ class Featurizer:
         analyzer = vocabulary.analyzer
         encoder, revision, params = options.encoder, None, options.typed_params
         if encoder == "auto":
-            encoder = choose_encoder(texts, analyzer.languages, analyzer.cleaner) if params.reads_vectors else "none"
+            encoder = (
+                choose_encoder(texts, len(texts), analyzer.languages, analyzer.cleaner)
+                if params.reads_vectors
+                else "none"
+            )
         if encoder not in ("none", "provided"):
             try:
-                revision = load_encoder(encoder, _REVISIONS.get(encoder)).revision
+                revision = load_encoder(encoder, REVISIONS.get(encoder)).revision
             except ModelError:
                 if options.encoder != "auto":
                     raise
@@ -81,16 +79,6 @@ class Featurizer:
         centred = None if vectors is None else unit_rows(vectors - self.centre)
         sequences = self.vocabulary.sequences(texts, self.sequence_length)
         return Features(terms.counts, self.vocabulary.weights(terms.counts), terms.content_words, centred, sequences)
-
-
-def choose_encoder(texts: Sequence[str], languages: list[str], cleaner: Cleaner) -> str:
-    """Short texts share too few words to be clustered on words alone; long ones do better without an encoder."""
-    sample = [text[: 32 * MOST_TOKENS] for text in cleaner.clean(texts[:: max(1, len(texts) // 500)])]
-    lengths = np.diff(split_words(sample).offsets)
-    affordable = np.minimum(lengths, MOST_TOKENS).mean() * len(texts) <= _MOST_ENCODED_WORDS
-    if languages == ["en"] and np.median(lengths) <= _SHORT_TEXT_WORDS and affordable:
-        return ENGLISH_ENCODER
-    return "none"
 
 
 def _vectors(

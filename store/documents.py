@@ -107,10 +107,11 @@ class AssignedDocuments:
         """Documents that were added or replaced since the fit last assigned any."""
         return self._all(_following(after, *_input_columns(with_vectors)).where(_UNSEEN).limit(limit))
 
-    def inputs(
-        self, only: Filter, with_vectors: bool = False, after: int = -1, limit: int | None = None
-    ) -> Sequence[Row]:
-        return self._all(_following(after, *_input_columns(with_vectors)).limit(limit), only)
+    def inputs(self, only: Filter, after: int, limit: int) -> Sequence[Row]:
+        return self._all(_following(after, *_input_columns(with_vectors=False)).limit(limit), only)
+
+    def all_inputs(self, only: Filter, with_vectors: bool) -> Iterator[Row]:
+        return self._stream(_following(-1, *_input_columns(with_vectors)).where(only.condition(self._connection)))
 
     def openings(self, positions: list[int], characters: int) -> Sequence[Row]:
         """Positions, the texts' first characters, and `fits`."""
@@ -118,10 +119,10 @@ class AssignedDocuments:
         rows = _joined(_POSITION, opening, t.assignments.c.fits).where(_POSITION.in_(positions))
         return self._all(rows.order_by(_POSITION))
 
-    def assignments(self) -> Sequence[Row]:
+    def assignments(self) -> Iterator[Row]:
         """The fields of an `Assignment`, then position and revision."""
         columns = *t.assignments.c[Assignment._fields], *t.documents.c["position", "revision"]
-        return self._all(_joined(*columns, every_document=False).order_by(_POSITION))
+        return self._stream(_joined(*columns, every_document=False).order_by(_POSITION))
 
     def placements(self, only: Filter = EVERYTHING) -> Placements:
         component = func.coalesce(t.assignments.c.component, -1)
@@ -155,6 +156,10 @@ class AssignedDocuments:
         """`documents` for each `component`, `moved_to` and further group."""
         rows = _joined(t.assignments.c.component, _MOVED_TO, *groups).where(only.condition(self._connection)).subquery()
         return self._all(select(rows, func.count().label("documents")).group_by(*rows.c))
+
+    def _stream(self, rows: Select[*tuple[Any, ...]]) -> Iterator[Row]:
+        """For a snapshot, since Postgres keeps a cursor only within a transaction."""
+        return iter(self._connection.execute(rows, self._scope, execution_options={"yield_per": _ROWS_AT_ONCE}))
 
     def _all(self, rows: Select[*tuple[Any, ...]], only: Filter = EVERYTHING, **values: Any) -> Sequence[Row]:
         if only != EVERYTHING:

@@ -7,8 +7,8 @@ from hypothesis import settings
 
 from migrations.upgrade import upgrade
 from models.encoder import load_encoder
+from models.encoder_choice import ENGLISH_ENCODER
 from models.errors import ModelError
-from models.featurizer import ENGLISH_ENCODER
 from store.database import Database
 from tests.harness.corpora import LABELLED, read_labelled
 from tests.harness.servers import postgres_programs, running_postgres, running_redis

@@ -41,8 +41,8 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
         members = Filter(Members(cluster, sources))
         # Documents moved out of the cluster still have its components, and those moved in need a part.
         views = models.documents_of(connection, model), AssignedDocuments(connection, model.corpus_key, model.fit_key)
-        stored = views[1].assignments()
-        by_position = {row.position: row for view in views for row in view.inputs(members, with_vectors)}
+        stored = list(views[1].assignments())
+        by_position = {row.position: row for view in views for row in view.all_inputs(members, with_vectors)}
         rows = [by_position[position] for position in sorted(by_position)]
 
     training = _train_parts(model, job.request["k"], rows, progress)

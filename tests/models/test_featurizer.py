@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from huggingface_hub import snapshot_download
 
-from models import featurizer
+from models import encoder_choice
 from models.encoder import load_encoder
+from models.encoder_choice import ENGLISH_ENCODER, choose_encoder
 from models.errors import ModelError
-from models.featurizer import ENGLISH_ENCODER, choose_encoder
 from models.options import TrainingOptions
 from models.text.cleaner import Cleaner
 from models.training import train
@@ -28,7 +28,7 @@ QUICK = {"k": 3, "algorithm": "mixture"}
     ids=["short", "long", "many", "german", "mixed", "unknown"],
 )
 def test_the_english_encoder_is_for_short_english_texts(texts, languages, encoder):
-    assert choose_encoder(texts, languages, Cleaner()) == encoder
+    assert choose_encoder(texts, len(texts), languages, Cleaner()) == encoder
 
 
 def test_the_encoder_sees_the_message_alone(hub_model):
@@ -40,7 +40,7 @@ def test_the_encoder_sees_the_message_alone(hub_model):
 
 
 def test_an_encoder_that_cannot_be_had(tmp_path, monkeypatch):
-    monkeypatch.setattr(featurizer, "ENGLISH_ENCODER", str(tmp_path))
+    monkeypatch.setattr(encoder_choice, "ENGLISH_ENCODER", str(tmp_path))
     training = train(TEXTS, TrainingOptions(**QUICK))
     assert (training.options.encoder, len(training.components)) == ("none", 3)
     assert "words alone" in training.warnings[0]
