@@ -1,17 +1,12 @@
-"""Daily work through HTTP: how stable a retraining is, what emerges, and how long each step takes on a large corpus."""
+"""Daily work through HTTP: how stable a retraining is, and what emerges."""
 
 import argparse
 import random
-from collections.abc import Callable
 from typing import Any
 
-import psutil
-
-from benchmarks.measures import measured
 from benchmarks.service import settle, warm_service
-from benchmarks.tickets import as_export, spliced
 from tests.harness.corpora import LABELLED, read_labelled
-from tests.harness.service import Service, checked
+from tests.harness.service import Service
 
 
 def corpus(name: str) -> list[dict[str, Any]]:
@@ -54,44 +49,8 @@ def emerging(service: Service, _: int) -> None:
         service.clear()
 
 
-def times(service: Service, _: int) -> None:
-    documents = list(spliced(corpus("reddit"), 201_000))
-    first, next_day, whole = as_export(documents[:200_000]), as_export(documents[200_000:]), as_export(documents)
-    print("| 200,000 rows | seconds | API's peak MB |\n|---|---|---|")
-
-    def timed(name: str, step: Callable[[], Any]) -> Any:
-        with measured(lambda: [psutil.Process(service.api.pid)]) as run:
-            outcome = step()
-        print(f"| {name} | {run.seconds:.2f} | {run.peak_bytes / 1e6:.0f} |", flush=True)
-        return outcome
-
-    def upload(path: str, files: Any, **fields: Any) -> Any:
-        return checked(service.http.post(path, files=files, data=fields))
-
-    def get(path: str) -> None:
-        timed(f"`GET {path}`", lambda: service.http.get(path).raise_for_status())
-
-    corpus_id = timed("store the CSV", lambda: upload("/corpora", first, train=False))["corpus"]["id"]
-    additions = f"/corpora/{corpus_id}/documents"
-    timed("train, k = 20", lambda: service.retrain(corpus_id, k=20))
-    timed("add 1,000 and assign them", lambda: service.succeeded(upload(additions, next_day)["job"]))
-    timed("send all rows again", lambda: service.succeeded(upload(additions, whole)["job"]))
-    for format in "csv", "jsonl", "xlsx", "parquet":
-        get(f"/export?format={format}")
-    for path in "clusters", "similar/7", "similar/7?where=status=open", "documents?q=zanzibarish", "trends?by=product":
-        get(f"/{path}")
-    for path in "hierarchy", "map", "emerging", "duplicates":
-        get(f"/{path}")
-    timed("merge", lambda: service.post("/edits/merge", {"clusters": [1, 2]}))
-    timed("split", lambda: service.succeeded(service.post("/edits/split", {"cluster": 0})))
-    timed("delete a document", lambda: service.http.delete(f"{additions}?id=7").raise_for_status())
-    timed("retrain", lambda: service.retrain(corpus_id))
-    get("/diff")
-    service.clear()
-
-
 def main() -> None:
-    parts = {"times": times, "stability": stability, "emerging": emerging}
+    parts = {"stability": stability, "emerging": emerging}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=list(parts))
     parser.add_argument("--seeds", type=int, default=2)

@@ -18,7 +18,7 @@ from tests.harness.service import checked
 _READ, _UPLOADED = 20_000, 200_000
 
 
-def read(port: int, corpus_id: str, clients: int, seconds: float) -> np.ndarray:
+def look_up(port: int, corpus_id: str, ids: range, clients: int, seconds: float) -> np.ndarray:
     """For each request its start, its seconds and its status. Bare sockets leave the cores to the service."""
     requests = []
 
@@ -26,11 +26,12 @@ def read(port: int, corpus_id: str, clients: int, seconds: float) -> np.ndarray:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         while (start := time.time()) < end:
             writer.write(
-                f"GET /clusters/{draw.randrange(_READ)}?corpus={corpus_id} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+                f"GET /clusters/{draw.choice(ids)}?corpus={corpus_id} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
             )
             head = await reader.readuntil(b"\r\n\r\n")
             await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
             requests.append((start, time.time() - start, int(head.split()[1])))
+        writer.close()
 
     async def together() -> None:
         await asyncio.gather(*(client(random.Random(number), time.time() + seconds) for number in range(clients)))
@@ -49,7 +50,9 @@ def main() -> None:
     files, uploads = as_export(documents), []
     with warm_service(arguments.celery) as service, ProcessPoolExecutor(1, get_context("spawn")) as pool:
         corpus_id = service.train(documents[:_READ], k=20, encoder="none")["corpus_id"]
-        reading = pool.submit(read, service.settings["port"], corpus_id, arguments.clients, arguments.seconds)
+        reading = pool.submit(
+            look_up, service.settings["port"], corpus_id, range(_READ), arguments.clients, arguments.seconds
+        )
         time.sleep(3)
         while not reading.done():
             start = time.time()

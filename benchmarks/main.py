@@ -13,9 +13,8 @@ _SCORES = "k", "acc", "nmi", "neighbours", "confidence", "error ratio"
 def main() -> None:
     # Imported here, since each library's process imports this file anew and must start clean.
     from benchmarks.held_out import held_out
-    from benchmarks.routes import time_routes
     from benchmarks.service import warm_service
-    from tests.harness.corpora import LABELLED, read_labelled
+    from tests.harness.corpora import LABELLED
 
     arguments = _parse()
     paths = [Path(name) if Path(name).is_file() else LABELLED / f"{name}.jsonl.xz" for name in arguments.corpora]
@@ -25,11 +24,7 @@ def main() -> None:
     with warm_service(arguments.celery) as service:
         for path in paths:
             corpus = {"corpus": path.name.partition(".")[0]}
-            if arguments.routes:
-                columns = {size: time_routes(service, read_labelled(path), size) for size in arguments.routes}
-                for route in columns[arguments.routes[0]]:
-                    table.add({"ms": route} | {f"{size:,}": f"{times[route]:,.1f}" for size, times in columns.items()})
-            elif arguments.held_out:
+            if arguments.held_out:
                 runs = [held_out(service, path, seed) for seed in range(arguments.seeds)]
                 table.add(corpus | {name: f"{mean(run[name] for run in runs):.3f}" for name in runs[0]})
             else:
@@ -88,7 +83,6 @@ def _parse() -> argparse.Namespace:
     add("--peers", nargs="+", choices=["bertopic", "tomotopy"], default=[], help="also run these, once each")
     add("--celery", action="store_true", help="use Postgres, Redis and a Celery worker")
     add("--held-out", action="store_true", help="instead, score predictions on new texts")
-    add("--routes", nargs="+", type=int, metavar="DOCUMENTS", help="instead, time each route at these sizes")
     return parser.parse_args()
 
 
