@@ -25,16 +25,21 @@ class Assignments:
     reasons: Integers  # indices into REASONS
     embeddings: Floats
 
-    def __getitem__(self, rows: Integers) -> Self:
+    def __getitem__(self, rows: Integers | slice) -> Self:
         return type(self)(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Sequence[Any]], embeddings: Floats) -> Self:
-        """The inverse of `rows`."""
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[Any]]) -> Self:
+        """The inverse of `rows`, and so without embeddings."""
         numbers = np.array([row[:8] for row in rows], np.float64)
         components = np.nan_to_num(numbers[:, 0:6:2], nan=UNASSIGNED).astype(int)
         reasons = np.array([REASONS.index(row[8]) for row in rows])
         typicality = 1 - (numbers[:, 7] + 0.5) / _RANKS
+        embeddings = np.empty((len(rows), 0), np.float32)
         return cls(components, np.nan_to_num(numbers[:, 1:6:2]), numbers[:, 6] > 0, typicality, reasons, embeddings)
 
     def rows(self) -> Iterator[tuple[Any, ...]]:

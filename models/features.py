@@ -15,15 +15,13 @@ class Features:
     content_words: Integers  # how many each document has, in the vocabulary or not
     vectors: Floats | None  # (documents, e), centred on the corpus, of unit length
     sequences: Integers  # (documents, `Params.sequence_length`): the first terms in their order, then -1
+    is_blank: Mask  # nothing but white space
 
     def __len__(self) -> int:
         return int(self.counts.shape[0])
 
     def __getitem__(self, rows: Integers | slice) -> Self:
-        vectors = None if self.vectors is None else self.vectors[rows]
-        return type(self)(
-            self.counts[rows], self.weights[rows], self.content_words[rows], vectors, self.sequences[rows]
-        )
+        return type(self)(*(None if part is None else part[rows] for part in vars(self).values()))  # type: ignore[arg-type]
 
     @property
     def has_terms(self) -> Mask:

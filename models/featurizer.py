@@ -16,6 +16,8 @@ from models.text.analyzer import Analyzer
 from models.text.cleaner import Cleaner
 from models.text.vocabulary import TermCounts, Vocabulary
 
+_NUMBERS_AT_ONCE = 4_000_000
+
 
 @dataclass(frozen=True)
 class Featurizer:
@@ -35,7 +37,9 @@ class Featurizer:
         options: TrainingOptions,
         progress: Callable[[float], None],
         warn: Callable[[str], None],
+        unsampled: int = 0,
     ) -> tuple[Self, Features]:
+        """`unsampled` more documents are to be transformed."""
         vocabulary, terms = Vocabulary.fit(texts, Analyzer.for_corpus(texts, options.language, options.stop_words))
         if not len(vocabulary) and options.encoder != "provided":
             raise ModelError(
@@ -45,12 +49,10 @@ class Featurizer:
             )
         analyzer = vocabulary.analyzer
         encoder, revision, params = options.encoder, None, options.typed_params
-        if encoder == "auto":
-            encoder = (
-                choose_encoder(texts, len(texts), analyzer.languages, analyzer.cleaner)
-                if params.reads_vectors
-                else "none"
-            )
+        if encoder == "auto" and not params.reads_vectors:
+            encoder = "none"
+        elif encoder == "auto":
+            encoder = choose_encoder(texts, len(texts) + unsampled, analyzer.languages, analyzer.cleaner)
         if encoder not in ("none", "provided"):
             try:
                 revision = load_encoder(encoder, REVISIONS.get(encoder)).revision
@@ -78,7 +80,9 @@ class Featurizer:
     def _features(self, texts: Sequence[str], terms: TermCounts, vectors: Floats | None) -> Features:
         centred = None if vectors is None else unit_rows(vectors - self.centre)
         sequences = self.vocabulary.sequences(texts, self.sequence_length)
-        return Features(terms.counts, self.vocabulary.weights(terms.counts), terms.content_words, centred, sequences)
+        is_blank = np.array([not text or text.isspace() for text in texts], bool)
+        weights = self.vocabulary.weights(terms.counts)
+        return Features(terms.counts, weights, terms.content_words, centred, sequences, is_blank)
 
 
 def _vectors(
@@ -98,4 +102,5 @@ def _vectors(
     )
     assert raw is not None
     # In double precision, where the squares of a user's large numbers cannot overflow.
-    return unit_rows(raw.astype(np.float64)).astype(np.float32)
+    blocks = np.array_split(raw, 1 + raw.size // _NUMBERS_AT_ONCE)
+    return np.concatenate([unit_rows(block.astype(np.float64)).astype(np.float32) for block in blocks])

@@ -62,7 +62,7 @@ class Fit:
 
     def predict(self, texts: Sequence[str], vectors: Floats | None = None) -> Assignments:
         features = self.featurizer.transform(texts, vectors)
-        assignments = self.assign(texts, features, predict_in_blocks(self.predictor, features))
+        assignments = self.assign(features, predict_in_blocks(self.predictor, features))
         for split in self.splits:
             if len(members := split.members(assignments)):
                 parts = split.fit.predict(
@@ -71,12 +71,11 @@ class Fit:
                 assignments = split.apply(assignments, members, parts)
         return assignments
 
-    def assign(self, texts: Sequence[str], features: Features, predictions: Iterable[Prediction]) -> Assignments:
-        blocks = zip(_blocks(len(texts)), predictions, strict=True)
-        parts = [vars(self._assign_block(texts[rows], features[rows], prediction)) for rows, prediction in blocks]
-        return Assignments(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    def assign(self, features: Features, predictions: Iterable[Prediction]) -> Assignments:
+        blocks = zip(_blocks(len(features)), predictions, strict=True)
+        return Assignments.joined([self._assign_block(features[rows], prediction) for rows, prediction in blocks])
 
-    def _assign_block(self, texts: Sequence[str], features: Features, prediction: Prediction) -> Assignments:
+    def _assign_block(self, features: Features, prediction: Prediction) -> Assignments:
         probabilities = softmax(prediction.logits[:, self.columns], axis=1)
         ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, :CHOICES]
         missing = (0, 0), (0, CHOICES - ranked.shape[1])
@@ -87,13 +86,12 @@ class Fit:
         has_content = features.content_words > 0
         # With no known word, only a vector that lies close to training documents is something to go on.
         placed = features.has_terms | (has_content & fits) | (self.featurizer.encoder == "provided")
-        is_blank = np.array([not text or text.isspace() for text in texts])
         return Assignments(
             components=np.where(placed[:, None], ranked, UNASSIGNED),
             probabilities=probabilities * placed[:, None],
             fits=fits & placed & (True if prediction.outliers is None else ~prediction.outliers),
             typicality=probabilities[:, 0] * (0.99 * to_cluster + 0.01) * placed,
-            reasons=np.select([placed, is_blank, ~has_content], [0, 1, 2], default=3),
+            reasons=np.select([placed, features.is_blank, ~has_content], [0, 1, 2], default=3),
             embeddings=np.where(placed[:, None], prediction.embeddings, np.float32(0)),
         )
 

@@ -2,12 +2,23 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from models.arrays import Floats, Integers, Mask, Sparse
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """The earlier clusters of the documents that an algorithm is given."""
+
+    groups: Integers
+    is_added: Mask
+    category_groups: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Hints:
-    """What the caller knows of the texts to train on."""
+    """What the caller knows of the texts to train on, and then of any that are outside the sample."""
 
     earlier: Integers | None = None
     """For each text, its group in the corpus's current model (any numbers from 0 up), or -1."""
@@ -18,14 +29,11 @@ class Hints:
     category_groups: list[int] = field(default_factory=list)
     """For each category, the group in `earlier` that already stands for it, or -1 if it is new or has been changed."""
 
-
-@dataclass(frozen=True)
-class Earlier:
-    """The earlier clusters of the documents that an algorithm is given."""
-
-    groups: Integers
-    is_added: Mask
-    category_groups: list[int] = field(default_factory=list)
+    def earlier_at(self, rows: Integers) -> Earlier | None:
+        if self.earlier is None:
+            return None
+        is_added = np.zeros(len(rows), bool) if self.is_added is None else self.is_added[rows]
+        return Earlier(self.earlier[rows], is_added, self.category_groups)
 
 
 @dataclass(frozen=True)

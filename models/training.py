@@ -1,6 +1,6 @@
 """Texts in, a fitted and described model out. Labels have no way in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,14 +17,17 @@ from models.describe.coherence import topic_quality
 from models.describe.topics import cluster_topics
 from models.featurizer import Featurizer
 from models.fit import Fit, predict_in_blocks
-from models.guidance import Earlier, Guide, Hints
+from models.guidance import Guide, Hints
 from models.options import Category, TrainingOptions
 from models.resemblance import Resemblance
+from models.spool import Spool
+from models.unsampled import Unsampled, to_learn_from
 
-# Where on the progress bar the algorithm's own work starts and ends.
+TRAINED = 0.95
+"""Where on the progress bar training ends. The algorithm's own work has the span before."""
 _ALGORITHM_SPAN = 0.3, 0.9
 _NOTABLE_SHARE = 0.1
-_NO_HINTS = Hints()
+_NO_HINTS, _NONE_UNSAMPLED = Hints(), Unsampled()
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,9 @@ class Training:
     options: TrainingOptions
     """As asked, with the language and encoder that were chosen."""
     assignments: Assignments
+    unsampled_assignments: Iterable[Assignments]
+    clusters: Integers
+    """The component of each text, and then of each unsampled one, or -1."""
     components: list[Component]
     dimensions: list[WeightedWords] | None
     trained: Trained
@@ -48,44 +54,50 @@ def train(
     vectors: Floats | None = None,
     progress: Progress = lambda *_: None,
     hints: Hints = _NO_HINTS,
+    unsampled: Unsampled = _NONE_UNSAMPLED,
 ) -> Training:
+    """`texts` are the corpus, or a sample of it beside the `unsampled`."""
     options.check_corpus(len(texts), has_vectors=vectors is not None)
     vectors = vectors if options.encoder == "provided" else None
     rows, stand_in = thin_out_copies(texts, vectors)
     texts, vectors = [texts[row] for row in rows], None if vectors is None else vectors[rows]
     random = np.random.default_rng(options.seed)
     start, end = _ALGORITHM_SPAN
+    sample_read = start * len(texts) / (len(texts) + unsampled.count)
     warnings: list[str] = []
 
     progress("features", 0)
     featurizer, features = Featurizer.fit(
-        texts, vectors, options, progress=lambda done: progress("encode", start * done), warn=warnings.append
+        texts, vectors, options, _between(progress, "encode", 0, sample_read), warnings.append, unsampled.count
     )
+    transformed = (featurizer.transform(*block) for block in unsampled.blocks)
+    others = Spool(unsampled.reporting(transformed, _between(progress, "features", sample_read, start)))
     copies = np.bincount(stand_in, minlength=len(rows))
     is_usable = features.has_terms | (vectors is not None)
     learned, most = thin_out_near_copies(features.counts if vectors is None else vectors, is_usable, copies, random)
     studied = features[learned]
     k = 1 if most == 1 else None if options.k == "auto" else min(options.k, most)
 
-    algorithm = ALGORITHMS[options.algorithm]
     named = [features[stand_in[own]] for own in hints.category_rows or [[]] * len(options.categories)]
-    guide = Guide(_earlier(hints, rows[learned]), read_cues(options.categories, named, featurizer))
+    guide = Guide(hints.earlier_at(rows[learned]), read_cues(options.categories, named, featurizer))
+    rest = to_learn_from(others, hints, len(stand_in), vectors is not None, options.seed)
     task = Task(
         studied,
         k,
         options.seed,
         lambda stage, done: progress(stage, start + (end - start) * done),
         guide=guide if options.typed_params.takes_guidance else Guide(),
+        unsampled=rest if unsampled.count else None,
     )
-    trained = algorithm.train(task, options.typed_params)
+    trained = ALGORITHMS[options.algorithm].train(task, options.typed_params)
 
     progress("describe", end)
-    predictions = list(predict_in_blocks(trained.predictor, features))
+    predictions = Spool(predict_in_blocks(trained.predictor, features))
     found = np.concatenate([prediction.logits.argmax(axis=1) for prediction in predictions])
     columns, place_of = _order_by_size(np.bincount(found[is_usable], copies[is_usable]))
     resemblance = Resemblance.fit(studied, place_of[found[learned]], len(columns), random)
     fit = Fit(options.algorithm, featurizer, trained.predictor, columns, resemblance)
-    assignments = fit.assign(texts, features, predictions)
+    assignments = fit.assign(features, predictions)
 
     vocabulary, weights = featurizer.vocabulary, trained.dimension_weights
     placed = np.flatnonzero(assignments.component >= 0)
@@ -95,25 +107,28 @@ def train(
     dimensions = None
     if weights is not None:
         dimensions = describe_dimensions(weights, features.counts, assignments.embeddings, vocabulary)
+
+    assigning = unsampled.reporting(others, _between(progress, "assign", end, TRAINED))
+    assigned = Spool(fit.assign(block, predict_in_blocks(fit.predictor, block)) for block in assigning)
+    clusters = np.concatenate([assignments.component[stand_in], *(part.component.copy() for part in assigned)])
     chosen = {"language": ",".join(vocabulary.analyzer.languages), "encoder": featurizer.encoder}
     return Training(
         fit=fit,
         options=options.model_copy(update=chosen),
         assignments=assignments[stand_in],
+        unsampled_assignments=assigned,
+        clusters=clusters,
         components=[replace(component, examples=rows[component.examples].tolist()) for component in components],
         dimensions=dimensions,
         trained=trained,
         k_scores=task.k_scores,
         metrics=trained.metrics | topic_quality(topics, features.counts),
-        warnings=[*warnings, *unmatched, *_shortfalls(options.k, assignments.component[stand_in])],
+        warnings=[*warnings, *unmatched, *_shortfalls(options.k, clusters)],
     )
 
 
-def _earlier(hints: Hints, rows: Integers) -> Earlier | None:
-    if hints.earlier is None:
-        return None
-    is_added = np.zeros(len(rows), bool) if hints.is_added is None else hints.is_added[rows]
-    return Earlier(hints.earlier[rows], is_added, hints.category_groups)
+def _between(progress: Progress, stage: str, start: float, end: float) -> Callable[[float], None]:
+    return lambda done: progress(stage, start + (end - start) * done)
 
 
 def _with_categories(

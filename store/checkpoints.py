@@ -1,21 +1,21 @@
 """What an attempt leaves for the next one to go on from."""
 
+import numpy as np
 from sqlalchemy import Connection, delete, select
 
-from store import jobs
+from store import fits, jobs
 from store import tables as t
 from store.database import insert_many
 from store.records import Claim
 
-_CHUNK_BYTES = 4 * 2**20
 _CHUNKS = t.checkpoint_chunks
 
 
 def save(connection: Connection, claim: Claim, name: str, content: bytes) -> None:
     jobs.held(connection, claim)
     connection.execute(delete(_CHUNKS).where(_CHUNKS.c.job_key == claim.job_key, _CHUNKS.c.name == name))
-    starts = enumerate(range(0, len(content), _CHUNK_BYTES))
-    insert_many(connection, _CHUNKS, [(claim.job_key, name, at, content[i : i + _CHUNK_BYTES]) for at, i in starts])
+    pieces = enumerate(fits.chunks(np.frombuffer(content, np.uint8)))
+    insert_many(connection, _CHUNKS, [(claim.job_key, name, number, piece) for number, piece in pieces])
 
 
 def load(connection: Connection, claim: Claim, name: str) -> bytes:

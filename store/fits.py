@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress, islice
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -34,18 +34,16 @@ def write(database: Database, claim: Claim, fit: NewFit) -> int:
 
     with database.write() as connection:
         key = _insert_fit(connection, claim, fit)
-    for table, items in (
-        (t.fit_chunks, np.frombuffer(fit.saved, np.uint8)),
-        (t.embedding_chunks, _records(fit.assigned)),
-    ):
-        for number, content in enumerate(_chunks(items)):
-            with fenced() as connection:
-                insert_many(connection, table, [(key, number, content)])
-    rows = _rows(key, fit.assigned)
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+    for number, content in enumerate(chunks(np.frombuffer(fit.saved, np.uint8))):
         with fenced() as connection:
-            insert_many(connection, t.assignments, batch)
-    database.note_new_rows(t.assignments, len(fit.assigned.versions))
+            insert_many(connection, t.fit_chunks, [(key, number, content)])
+    count = 0
+    for assigned in fit.assigned:
+        rows, records = list(_rows(key, assigned)), _records(assigned)
+        with fenced() as connection:
+            _append(connection, key, rows, records)
+        count += len(rows)
+    database.note_new_rows(t.assignments, count)
     return key
 
 
@@ -62,9 +60,19 @@ def extend(connection: Connection, key: int, assigned: NewAssignments) -> None:
     if not (rows := list(compress(_rows(key, assigned), is_news))):
         return
     connection.execute(delete(t.assignments).where(own, t.assignments.c.position.in_([row[1] for row in rows])))
+    _append(connection, key, rows, _records(assigned)[is_news])
+
+
+def chunks(items: NDArray[Any]) -> Iterator[bytes]:
+    """In pieces that are small enough for one row, with no item cut in two."""
+    per_chunk = _CHUNK_BYTES // items.itemsize
+    return (items[start : start + per_chunk].tobytes() for start in range(0, len(items), per_chunk))
+
+
+def _append(connection: Connection, key: int, rows: list[tuple[Any, ...]], records: NDArray[np.void]) -> None:
     insert_many(connection, t.assignments, rows)
-    chunks = connection.execute(select(func.count()).where(t.embedding_chunks.c.fit_key == key)).scalar_one()
-    numbered = enumerate(_chunks(_records(assigned)[is_news]), chunks)
+    last = connection.scalar(select(func.max(t.embedding_chunks.c.number)).where(t.embedding_chunks.c.fit_key == key))
+    numbered = enumerate(chunks(records), 0 if last is None else last + 1)
     insert_many(connection, t.embedding_chunks, [(key, number, content) for number, content in numbered])
 
 
@@ -79,11 +87,6 @@ def _records(assigned: NewAssignments) -> NDArray[np.void]:
     return records
 
 
-def _chunks(items: NDArray[Any]) -> Iterator[bytes]:
-    per_chunk = _CHUNK_BYTES // items.itemsize
-    return (items[start : start + per_chunk].tobytes() for start in range(0, len(items), per_chunk))
-
-
 def _insert_fit(connection: Connection, claim: Claim, fit: NewFit) -> int:
     row = {
         "corpus_key": jobs.held(connection, claim).corpus_key,
@@ -91,7 +94,7 @@ def _insert_fit(connection: Connection, claim: Claim, fit: NewFit) -> int:
         "attempt": claim.attempt,
         "algorithm": fit.options["algorithm"],
         "options": fit.options,
-        "dimensions": fit.assigned.embeddings.shape[1],
+        "dimensions": fit.dimensions,
         "report": fit.report,
         "dimension_topics": fit.dimension_topics,
         "corpus_version": fit.corpus_version,

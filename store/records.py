@@ -54,7 +54,7 @@ class Placements(NamedTuple):
     components: NDArray[np.int32]
     """-1 where there is none."""
 
-    def at(self, positions: NDArray[np.int32], values: NDArray[Any]) -> NDArray[Any]:
+    def at(self, positions: NDArray[np.integer[Any]], values: NDArray[Any]) -> NDArray[Any]:
         """`values`, one for each of these documents, for those at `positions`; -1 for one that is not among them."""
         rows = np.searchsorted(self.positions, positions)
         return np.where(np.append(self.positions, -1)[rows] == positions, np.append(values, -1)[rows], -1)
@@ -82,7 +82,9 @@ class NewFit:
     dimension_topics: list[list[tuple[str, float]]] | None
     saved: bytes
     components: list[NewComponent]
-    assigned: NewAssignments
+    dimensions: int
+    assigned: Iterable[NewAssignments]
+    """In batches that each make a short transaction."""
     corpus_version: int
     trained_until: int
 

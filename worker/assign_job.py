@@ -7,7 +7,8 @@ from store import corpora, fits, jobs, models
 from store import tables as t
 from store.database import Database, Row
 from store.records import Claim
-from worker.rows import new_assignments, texts_of, vectors_of
+from worker.inputs import Inputs
+from worker.rows import new_assignments
 
 _DOCUMENTS_AT_ONCE = 5000
 
@@ -40,7 +41,8 @@ def _assign(database: Database, claim: Claim, model: Row, end: int, progress: Pr
         if not rows or fit is None:
             break
         progress("assign", min(after + 1, end) / end)
-        assigned = new_assignments(fit.predict(texts_of(rows), vectors_of(rows)), rows)
+        inputs = Inputs.of(rows)
+        assigned = new_assignments(fit.predict(inputs.texts, inputs.vectors), inputs.versions)
         with database.write() as connection:
             corpora.lock_for(connection, claim)
             if not (current := models.current(connection, model.corpus_key)) or current.fit_key != model.fit_key:

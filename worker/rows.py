@@ -1,46 +1,51 @@
 """Between the store's rows and what `models` takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 from sqlalchemy import Connection
 
-from models.arrays import Floats
+from models.algorithms.task import Progress
+from models.arrays import Integers
 from models.assignments import Assignments
 from models.text.cleaner import distinct_words
-from models.training import Training
+from models.training import TRAINED, Training
 from store import wording
-from store.database import Row
 from store.documents import AssignedDocuments
 from store.records import Assignment, NewAssignments, NewComponent
+from worker.sample import Sample
+
+_ROWS_AT_ONCE = 20_000
 
 
-def texts_of(rows: Sequence[Row]) -> list[str]:
-    return [row.text or "" for row in rows]
+def new_assignments(assignments: Assignments, versions: Integers) -> NewAssignments:
+    """`versions` (documents, 2) are positions and revisions."""
+    rows = map(Assignment._make, assignments.rows())
+    return NewAssignments(list(map(tuple, versions.tolist())), rows, assignments.embeddings)
 
 
-def vectors_of(rows: Sequence[Row]) -> Floats | None:
-    """None if the rows were read without them."""
-    has_vectors = rows and "embedding" in rows[0]._fields
-    return np.array([np.frombuffer(row.embedding, "<f4") for row in rows]) if has_vectors else None
+def in_batches(parts: Iterable[Assignments], versions: Integers, progress: Progress) -> Iterator[NewAssignments]:
+    done = 0
+    for part in parts:
+        for start in range(0, len(part.fits), _ROWS_AT_ONCE):
+            progress("save", TRAINED + (1 - TRAINED) * done / len(versions))
+            batch = part[start : start + _ROWS_AT_ONCE]
+            yield new_assignments(batch, versions[done : done + len(batch.fits)])
+            done += len(batch.fits)
 
 
-def new_assignments(assignments: Assignments, rows: Sequence[Row]) -> NewAssignments:
-    versions = [(row.position, row.revision) for row in rows]
-    return NewAssignments(versions, map(Assignment._make, assignments.rows()), assignments.embeddings)
-
-
-def new_components(training: Training, rows: Sequence[Row]) -> list[NewComponent]:
-    component = training.assignments.component
+def new_components(training: Training, sample: Sample) -> list[NewComponent]:
+    sizes = np.bincount(training.clusters[training.clusters >= 0]).tolist()
     return [
-        NewComponent(size, described.words, [rows[row].id for row in described.examples])
-        for described, size in zip(training.components, np.bincount(component[component >= 0]).tolist(), strict=True)
+        NewComponent(size, described.words, [sample.documents.ids[row] for row in described.examples])
+        for described, size in zip(training.components, sizes, strict=True)
     ]
 
 
-def forget_what_left(connection: Connection, corpus_key: int, fit_key: int, rows: Sequence[Row]) -> None:
-    """For a fit that was trained on `rows`, some of which may have been deleted or replaced since."""
+def forget_what_left(connection: Connection, corpus_key: int, fit_key: int, sample: Sample) -> None:
+    """For a fit that took its words from the sample, some of which may have been deleted or replaced since."""
     placed = AssignedDocuments(connection, corpus_key, fit_key).placements()
-    revisions = placed.at(np.array([row.position for row in rows], np.int32), placed.revisions).tolist()
-    if left := [row for row, revision in zip(rows, revisions, strict=True) if row.revision != revision]:
-        wording.forget(connection, corpus_key, distinct_words(texts_of(left)), distinct_words)
+    positions, revisions = sample.documents.versions.T
+    if left := list(compress(sample.documents.texts, placed.at(positions, placed.revisions) != revisions)):
+        wording.forget(connection, corpus_key, distinct_words(left), distinct_words)

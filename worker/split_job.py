@@ -3,27 +3,38 @@
 The parts have to be predicted like any cluster, so this is the one edit that makes a new fit.
 """
 
-from collections.abc import Sequence
+import heapq
 from dataclasses import replace
+from itertools import chain, groupby, islice
+from operator import attrgetter
+from typing import TypeAlias
 
 import numpy as np
 from sqlalchemy import Connection
 
 from models.algorithms.task import Progress
+from models.arrays import Integers
 from models.assignments import Assignments
 from models.errors import ModelError
 from models.fit import Split
+from models.guidance import Hints
 from models.layer import Layer
 from models.metrics import after_regrouping
 from models.options import TrainingOptions
 from models.saved import load_fit, save_fit
-from models.training import Training, train
+from models.training import Training
 from store import corpora, fits, jobs, models
 from store.database import Database, Row
 from store.documents import AssignedDocuments
 from store.filters import Filter, Members
 from store.records import Claim, NewComponent, NewFit, NewModel
-from worker.rows import forget_what_left, new_assignments, new_components, texts_of, vectors_of
+from worker.rows import forget_what_left, in_batches, new_components
+from worker.sample import Sample
+
+_Stored: TypeAlias = tuple[Integers, Assignments]
+"""Positions and revisions (documents, 2), and those documents' assignments."""
+_POSITION = attrgetter("position")
+_ROWS_AT_ONCE = 20_000
 
 
 def run(database: Database, claim: Claim, progress: Progress) -> None:
@@ -41,28 +52,28 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
         members = Filter(Members(cluster, sources))
         # Documents moved out of the cluster still have its components, and those moved in need a part.
         views = models.documents_of(connection, model), AssignedDocuments(connection, model.corpus_key, model.fit_key)
-        stored = list(views[1].assignments())
-        by_position = {row.position: row for view in views for row in view.all_inputs(members, with_vectors)}
-        rows = [by_position[position] for position in sorted(by_position)]
+        stored = _stored(views[1])
+        rows = heapq.merge(*(view.all_inputs(members, with_vectors) for view in views), key=_POSITION)
+        sample = Sample(next(same) for _, same in groupby(rows, _POSITION))
 
-    training = _train_parts(model, job.request["k"], rows, progress)
+    training = _train_parts(model, job.request["k"], sample, progress)
 
-    progress("save", 0.95)
     with database.snapshot() as connection:
         jobs.held(connection, claim)
         # A fit that is no longer current may be deleted already.
         if _model_to_split(connection, job)[0].fit_key != model.fit_key:
             return False
-        fit = _with_parts(
-            connection, model, stored, Split(list(sources), len(layer.parts), training.fit), training, rows
-        )
+        split = Split(list(sources), len(layer.parts), training.fit)
+        fit = _with_parts(connection, model, stored, split, training, sample, progress)
     fit_key = fits.write(database, claim, fit)
     with database.write() as connection:
         corpora.lock_for(connection, claim)
         parent, layer = _model_to_split(connection, job)
         if (parent.fit_key, layer.components_of(cluster)) != (model.fit_key, sources):
             return False
-        part_of = {row.position: max(part, 0) for row, part in zip(rows, training.assignments.component, strict=True)}
+        positions = sample.versions[:, 0]
+        is_moved = np.isin(positions, list(layer.moves))
+        part_of = dict(zip(positions[is_moved].tolist(), training.clusters[is_moved].clip(0).tolist(), strict=True))
         names = [part.name for part in training.components]
         layer = layer.split(cluster, names, models.unused_cluster_id(connection, job.corpus_key), part_of)
         labelled = AssignedDocuments(connection, job.corpus_key, fit_key).labelled()
@@ -73,7 +84,7 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
         )
         jobs.succeed(connection, claim, made.id, model.options, training.warnings)
         models.make_current(connection, job.corpus_key, made.key)
-        forget_what_left(connection, job.corpus_key, fit_key, rows)
+        forget_what_left(connection, job.corpus_key, fit_key, sample)
     return True
 
 
@@ -89,27 +100,43 @@ def _model_to_split(connection: Connection, job: Row) -> tuple[Row, Layer]:
     return model, layer
 
 
-def _train_parts(model: Row, k: int | str, rows: list[Row], progress: Progress) -> Training:
+def _train_parts(model: Row, k: int | str, sample: Sample, progress: Progress) -> Training:
     shared = {name: model.options[name] for name in ("seed", "language", "stop_words", "encoder")}
     options = TrainingOptions.model_validate(shared | {"k": k, "algorithm": "mixture"})
-    training = train(texts_of(rows), options, vectors_of(rows), progress)
+    training = sample.train(options, progress, Hints())
     if len(training.components) < 2:
         raise ModelError("cannot_split", "The cluster's documents cannot be told apart. Move some by hand instead.")
     return training
 
 
+def _stored(documents: AssignedDocuments) -> _Stored:
+    rows, versions, parts = documents.assignments(), [], []
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        versions.append(np.array([row[-2:] for row in batch], np.int32))
+        parts.append(Assignments.from_rows(batch))
+    if not parts:
+        raise ModelError("cannot_split", "The cluster no longer has documents.")
+    return np.concatenate(versions), Assignments.joined(parts)
+
+
 def _with_parts(
-    connection: Connection, model: Row, stored: Sequence[Row], split: Split, training: Training, rows: list[Row]
+    connection: Connection,
+    model: Row,
+    stored: _Stored,
+    split: Split,
+    training: Training,
+    sample: Sample,
+    progress: Progress,
 ) -> NewFit:
-    """The model's fit and its `stored` assignments, with the split applied."""
-    row_of = {(row.position, row.revision): number for number, row in enumerate(rows)}
-    # A member that was replaced or deleted between the two reads is left for the next assignment job.
-    stored = [each for each in stored if each.component not in split.sources or each[-2:] in row_of]
-    positions, revisions = np.array([each[-2:] for each in stored], np.int32).T
-    embeddings = fits.embeddings(connection, model.fit_key, model.dimensions, positions, revisions)
-    assignments = Assignments.from_rows(stored, embeddings)
-    members = split.members(assignments)
-    parts = training.assignments[np.array([row_of[stored[member][-2:]] for member in members], int)]
+    """The model's fit and its `stored` assignments, with the split applied. They are of the sample's moment."""
+    versions, assignments = stored
+    members, by_position = split.members(assignments), np.argsort(sample.versions[:, 0])
+    rows = by_position[np.searchsorted(sample.versions[by_position, 0], versions[members, 0])]
+    # The parts' own embeddings are not kept.
+    found = chain([training.assignments], training.unsampled_assignments)
+    parts = Assignments.joined([replace(part, embeddings=part.embeddings[:, :0].copy()) for part in found])
+    embeddings = fits.embeddings(connection, model.fit_key, model.dimensions, *versions.T)
+    assignments = replace(split.apply(assignments, members, parts[rows]), embeddings=embeddings)
     fit = load_fit(fits.saved_form(connection, model.fit_key))
     components = [
         NewComponent(0, [], []) if old.number in split.sources else NewComponent(old.size, old.words, old.examples)
@@ -120,8 +147,9 @@ def _with_parts(
         report=model.report,
         dimension_topics=fits.dimension_topics(connection, model.fit_key),
         saved=save_fit(replace(fit, splits=[*fit.splits, split])),
-        components=components + new_components(training, rows),
-        assigned=new_assignments(split.apply(assignments, members, parts), stored),
+        components=components + new_components(training, sample),
+        dimensions=model.dimensions,
+        assigned=in_batches([assignments], versions, progress),
         corpus_version=model.trained_version,
         trained_until=model.trained_until,
     )

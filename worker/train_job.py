@@ -3,20 +3,22 @@
 import importlib.metadata
 import logging
 from contextlib import suppress
+from itertools import chain
 
 from models.algorithms.task import Progress
 from models.checkpoints import Shelf, kept_on
+from models.guidance import Hints
 from models.layer import Layer, Part
 from models.metrics import agreement
 from models.options import TrainingOptions
 from models.saved import save_fit
-from models.training import train
 from store import checkpoints, corpora, documents, fits, jobs
 from store.database import OUTAGES, Database
 from store.records import Claim, NewFit
-from worker.hints import category_rows, hints_from, model_to_continue
+from worker.hints import EarlierGroups, category_rows, model_to_continue, telling_positions
 from worker.publishing import publish
-from worker.rows import forget_what_left, new_assignments, new_components, texts_of, vectors_of
+from worker.rows import forget_what_left, in_batches, new_components
+from worker.sample import Sample
 
 _logger = logging.getLogger(__name__)
 
@@ -26,17 +28,20 @@ def run(database: Database, claim: Claim, progress: Progress, checkpoint_seconds
         job = jobs.held(connection, claim)
         options = TrainingOptions.model_validate(job.options)
         version = corpora.version(connection, job.corpus_key)
-        rows = list(documents.for_training(connection, job.corpus_key, options.encoder == "provided"))
         earlier = model_to_continue(connection, job, options)
-        examples, warnings = category_rows(options, rows)
-        hints = hints_from(connection, earlier, options, rows, examples)
+        groups = EarlierGroups(connection, earlier, options) if earlier else None
+        wanted = telling_positions(connection, job.corpus_key, options, groups)
+        sample = Sample(documents.for_training(connection, job.corpus_key, options.encoder == "provided"), wanted)
+    examples, warnings = category_rows(options, sample.documents.ids)
+    positions = sample.versions[:, 0]
+    hints = groups.hints(positions, examples) if groups else Hints(category_rows=examples)
 
     # A checkpoint holds only for the very same training.
     inputs = importlib.metadata.version("shoal"), version, earlier and (earlier.id, earlier.fit_version)
     with kept_on(_shelf(database, claim, repr(inputs), checkpoint_seconds)):
-        training = train(texts_of(rows), options, vectors_of(rows), progress, hints)
+        training = sample.train(options, progress, hints)
 
-    progress("save", 0.95)
+    parts = chain([training.assignments], training.unsampled_assignments)
     component_of = {each.category: number for number, each in enumerate(training.components) if each.category}
     fit = NewFit(
         options=training.options.model_dump(),
@@ -50,25 +55,26 @@ def run(database: Database, claim: Claim, progress: Progress, checkpoint_seconds
         },
         dimension_topics=training.dimensions,
         saved=save_fit(training.fit),
-        components=new_components(training, rows),
-        assigned=new_assignments(training.assignments, rows),
+        components=new_components(training, sample),
+        dimensions=training.assignments.embeddings.shape[1],
+        assigned=in_batches(parts, sample.versions, progress),
         corpus_version=version,
-        trained_until=rows[-1].position + 1,
+        trained_until=int(positions.max()) + 1,
     )
-    metrics = training.metrics | agreement([row.label for row in rows], training.assignments.component)
-    parts = [Part(number, each.name, each.category is not None) for number, each in enumerate(training.components)]
+    metrics = training.metrics | agreement(sample.labels, training.clusters)
+    named = [Part(number, each.name, each.category is not None) for number, each in enumerate(training.components)]
     # The user has said where these belong, whatever the classifier makes of them.
     moves = {
-        rows[row].position: component_of[category.name]
+        int(positions[row]): component_of[category.name]
         for category, own in zip(options.categories, examples, strict=True)
         for row in own
-        if component_of.get(category.name) not in (None, training.assignments.component[row])
+        if component_of.get(category.name) not in (None, training.clusters[row])
     }
     fit_key = fits.write(database, claim, fit)
     with database.write() as connection:
-        publish(connection, claim, fit_key, Layer(parts, moves), metrics, fit.options, [*warnings, *training.warnings])
+        publish(connection, claim, fit_key, Layer(named, moves), metrics, fit.options, [*warnings, *training.warnings])
         if corpora.version(connection, job.corpus_key) != version:
-            forget_what_left(connection, job.corpus_key, fit_key, rows)
+            forget_what_left(connection, job.corpus_key, fit_key, sample)
 
 
 def _shelf(database: Database, claim: Claim, prefix: str, seconds: float) -> Shelf:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import softmax
 
-from models.arrays import Floats, Integers, Mask
+from models.arrays import Floats, Integers, Mask, Sparse
 from models.warm_start.mixture import Mixture, Projection
 from models.warm_start.seeding import centres_of, spherical_k_means
 from models.warm_start.sweeps import Clustering, Evidence, linear_form
@@ -34,6 +34,13 @@ def assign(mixture: Mixture, evidence: Evidence) -> Floats:
             mixture.projected_scores(evidence.weights[rows], evidence.points[rows]), axis=1
         )
     return responsibilities
+
+
+def shares_of(mixture: Mixture, evidence: Evidence, rows: slice, leaning: Floats | float = 0) -> Floats:
+    """Some documents' responsibilities (n, k), as sharp as in a sweep."""
+    logits = mixture.projected_scores(evidence.weights[rows], evidence.points[rows]) / _CONFIDENCE_SCALE
+    shares: Floats = softmax(logits + leaning, axis=1)
+    return shares
 
 
 def first_complete(
@@ -79,11 +86,15 @@ def size_keeping_mixture(projection: Projection, evidence: Evidence, clustering:
 
     That stands in for what held the documents in their clusters, which a new document does not bring along.
     """
-    mixture = mixture_of(projection, evidence, clustering)
-    rows = slice(None, None, 1 + clustering.responsibilities.size // _MOST_MATCHED)
-    logits = mixture.projected_scores(evidence.weights[rows], evidence.points[rows]) / _CONFIDENCE_SCALE
-    odds, factors = softmax(logits, axis=1) + 1e-30, np.ones(clustering.k)
-    wanted = clustering.responsibilities[rows].sum(axis=0) + 1
+    return with_sizes(mixture_of(projection, evidence, clustering), evidence, clustering.responsibilities)
+
+
+def with_sizes(mixture: Mixture, evidence: Evidence, responsibilities: Floats | Sparse) -> Mixture:
+    """The mixture, with its biases shifted until it shares the documents out as the responsibilities (n, k) do."""
+    n, k = responsibilities.shape
+    rows = slice(None, None, 1 + n * k // _MOST_MATCHED)
+    odds, factors = shares_of(mixture, evidence, rows) + 1e-30, np.ones(k)
+    wanted = responsibilities[rows].sum(axis=0) + 1
     for _ in range(_MATCHING_STEPS):
         factors *= wanted / (factors * (1 / (odds @ factors) @ odds) + 1)
     return replace(mixture, bias=mixture.bias + _CONFIDENCE_SCALE * np.log(factors))
@@ -100,3 +111,13 @@ def without_empty(mixture: Mixture, evidence: Evidence) -> tuple[Mixture, Floats
     )
     mixture = replace(mixture, word_logits=word_logits, point_logits=point_logits, bias=bias)
     return mixture, assign(mixture, evidence), kept
+
+
+def heirs(overlap: Floats) -> Mask:
+    """Which clusters stem from which earlier groups: either holds most of the other.
+
+    `overlap` (1 + groups, k) counts the documents that they share. Its first row is of those in no group.
+    """
+    is_heir: Mask = (2 * overlap > overlap.sum(axis=1, keepdims=True)) | (2 * overlap > overlap.sum(axis=0))
+    is_heir[0] = False
+    return is_heir

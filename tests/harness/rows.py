@@ -39,7 +39,8 @@ def claim(database, lease_seconds=60):
 def new_fit(algorithm="nvtc", saved=b"saved"):
     assignments = [Assignment(0, 1.0, None, None, None, None, True, 0, None)] * 2
     assigned = NewAssignments([(0, 0), (1, 0)], assignments, np.eye(2))
-    return NewFit({"algorithm": algorithm}, {}, None, saved, [NewComponent(2, [("word", 1.0)], ["d0"])], assigned, 0, 2)
+    components = [NewComponent(2, [("word", 1.0)], ["d0"])]
+    return NewFit({"algorithm": algorithm}, {}, None, saved, components, 2, [assigned], 0, 2)
 
 
 def publish(database, held, fit_key=None, algorithm="nvtc"):

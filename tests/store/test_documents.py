@@ -18,10 +18,10 @@ def add_assigned(database, size):
     corpus, fit = add_corpus(database, size=size), new_fit()
     add_job(database, corpus)
     assignments = [
-        fit.assigned.assignments[0]._replace(component=row % 5, rank=row * 7919 % size) for row in range(size)
+        fit.assigned[0].assignments[0]._replace(component=row % 5, rank=row * 7919 % size) for row in range(size)
     ]
     versions = [(row, 0) for row in range(size)]
-    fit = replace(fit, assigned=NewAssignments(versions, assignments, np.ones((size, 1))))
+    fit = replace(fit, dimensions=1, assigned=[NewAssignments(versions, assignments, np.ones((size, 1)))])
     return corpus, fits.write(database, claim(database), fit)
 
 
