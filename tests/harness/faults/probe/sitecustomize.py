@@ -35,6 +35,7 @@ PHASES = {
 SIZES = {
     ("app.intake", "_BATCH_DOCUMENTS"): 8,
     ("store.fits", "_ROWS_AT_ONCE"): 16,
+    ("worker.rows", "_ROWS_AT_ONCE"): 16,
     ("worker.assign_job", "_DOCUMENTS_AT_ONCE"): 8,
 }
 passed, transaction = Counter(), threading.local()
