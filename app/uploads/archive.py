@@ -76,7 +76,10 @@ def _read_files(archive: ZipFile, choice: ColumnChoice, columns: list[str]) -> I
             continue
         if doubt := doubt_about(encoding, choice):
             yield number, Flaw(doubt, skipped=False)
-        cells = path, _decode(content, encoding, path), path.rpartition("/")[0]
+        text = _decode(content, encoding, path, "strict" if choice.encoding else "replace")
+        if "\ufffd" in text:
+            yield number, Flaw("The file has a damaged letter, which is kept as \ufffd.", skipped=False)
+        cells = path, text, path.rpartition("/")[0]
         yield number, dict(zip(columns, cells, strict=False))
 
 
@@ -102,9 +105,9 @@ def _read(archive: ZipFile, entry: ZipInfo) -> bytes | None:
     )
 
 
-def _decode(content: bytes, encoding: str, path: str) -> str:
+def _decode(content: bytes, encoding: str, path: str, errors: str) -> str:
     try:
-        return content.decode(encoding).removeprefix("\ufeff")
+        return content.decode(encoding, errors).removeprefix("\ufeff")
     except (LookupError, ValueError) as error:
         raise ProblemError(
             "unreadable_file", f"{path!r} cannot be read as {encoding!r}. Save it as UTF-8, or correct `encoding`."

@@ -59,12 +59,10 @@ class DocumentReader:
 
     def _to_document(self, row: int, cells: Cells) -> NewDocument:
         report = self._report
-        texts = [self._string(row, cells, column) for column in report.text_columns]
-        document = NewDocument(
-            row=row,
-            text=texts[0] if len(texts) == 1 else "\n\n".join([text for text in texts if text and not text.isspace()]),
-            metadata={column: value for column, value in cells.items() if column not in self._consumed},
-        )
+        metadata = cells.copy()
+        for column in self._consumed:
+            metadata.pop(column, None)
+        document = NewDocument(row, self._text(row, cells), metadata=metadata)
         if report.id_column and (value := self._string(row, cells, report.id_column)) and not value.isspace():
             document.id = value
         if report.label_column and (value := self._string(row, cells, report.label_column)):
@@ -74,9 +72,16 @@ class DocumentReader:
         for exported, column in self._displaced.items():
             if exported in document.metadata:
                 document.metadata[column] = document.metadata.pop(exported)
-        if self._is_typed:
+        if self._is_typed and ("embedding" in metadata or "metadata" in metadata):
             self._unpack_json_fields(document)
         return document
+
+    def _text(self, row: int, cells: Cells) -> str | None:
+        columns = self._report.text_columns
+        if len(columns) == 1:
+            return self._string(row, cells, columns[0])
+        texts = [self._string(row, cells, column) for column in columns]
+        return "\n\n".join([text for text in texts if text and not text.isspace()])
 
     def _string(self, row: int, cells: Cells, column: str) -> str | None:
         value = cells.get(column)

@@ -78,10 +78,12 @@ def extend_columns(columns: list[str], header_cells: list[str]) -> None:
     """Gives blank and repeated names distinct ones, so that no cell hides another."""
     check_columns([*columns, *header_cells])
     names = [cell.strip() for cell in header_cells]
+    used, reserved = set(columns), set(names)
+    copies: dict[str, int] = {}
     for given in names:
         name = stem = given or f"column_{len(columns) + 1}"
-        copy = 1
-        while name in columns or (name != given and name in names):
-            copy += 1
-            name = f"{stem}_{copy}"
+        while name in used or (name != given and name in reserved):
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem}_{copies[stem]}"
+        used.add(name)
         columns.append(name)

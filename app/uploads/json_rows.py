@@ -6,6 +6,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from pydantic_core import from_json
+
 from app.problems import ProblemError
 from app.uploads.decisions import ReadReport
 from app.uploads.source import EMPTY_ROW, Cells, Row, Table, TextFile
@@ -13,13 +15,13 @@ from app.uploads.source import EMPTY_ROW, Cells, Row, Table, TextFile
 # Unlike JSON Lines, a single JSON value is parsed whole.
 MAX_JSON_CHARACTERS = 50_000_000
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
-
-# orjson would refuse the NaN that pandas writes, and round an integer id of more than 64 bits.
-_decode = json.JSONDecoder(strict=False).decode
+_PROSE_SUFFIXES = (".txt", ".csv", ".tsv")
 
 
 def is_json(file: TextFile) -> bool:
     start = "".join(_first_lines(file)[:1])
+    if file.suffix in _PROSE_SUFFIXES and not start.endswith(tuple("{[]},")):
+        return False
     return file.suffix in (".json", *_LINES_SUFFIXES) or start in ("[", "{") or start.startswith(('{"', '[{"', '["'))
 
 
@@ -27,13 +29,28 @@ def read_json(file: TextFile) -> tuple[Table, ReadReport]:
     if _has_a_value_on_each_line(file):
         return Table(partial(_read_lines, file)), ReadReport(format="jsonl", encoding=file.encoding)
     report = ReadReport(format="json", encoding=file.encoding)
-    value = _parse(_read_whole(file), first_line=1)
-    if isinstance(value, dict) and isinstance(value.get("documents"), list):
+    items = _items(_parse(_read_whole(file), first_line=1), report)
+    return Table(lambda: ((row, _as_cells(item, "Item", row)) for row, item in enumerate(items, 1))), report
+
+
+def _items(value: Any, report: ReadReport) -> list[Any]:
+    """The rows of an array, a request's body, another service's answer or a pandas frame. Anything else is one row."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if isinstance(value.get("documents"), list):
         if others := [key for key in value if key != "documents"]:
             report.warnings.append(f"Only `documents` is read from a file. Pass {others[:10]} as form fields.")
-        value = value["documents"]
-    items = value if isinstance(value, list) else [value]
-    return Table(lambda: ((row, _as_cells(item, f"Item {row}")) for row, item in enumerate(items, 1))), report
+        return list(value["documents"])
+    tables = [key for key, items in value.items() if isinstance(items, list) and items and isinstance(items[0], dict)]
+    has_words = "text" in value or any(isinstance(cell, str) and " " in cell for cell in value.values())
+    if len(tables) == 1 and not has_words:
+        report.warnings.append(f"The items of {tables[0]!r:.60} are read as the documents.")
+        return list(value[tables[0]])
+    first: Any = next(iter(value.values()), None)
+    is_numbered = isinstance(first, dict) and all(map(str.isdigit, first))
+    if is_numbered and all(isinstance(cells, dict) and cells.keys() == first.keys() for cells in value.values()):
+        return [{column: cells[row] for column, cells in value.items()} for row in first]
+    return [value]
 
 
 def _first_lines(file: TextFile) -> list[str]:
@@ -63,15 +80,23 @@ def _read_whole(file: TextFile) -> str:
 
 def _read_lines(file: TextFile) -> Iterator[Row]:
     for number, line in enumerate(file.lines(), 1):
-        if line.strip():
-            yield number, _as_cells(_parse(line.rstrip(), number), f"Line {number}")
+        if line := line.rstrip():
+            yield number, _as_cells(_parse(line, number), "Line", number)
         else:
             yield number, EMPTY_ROW
 
 
 def _parse(text: str, first_line: int) -> Any:
     try:
-        return _decode(text)
+        return from_json(text, cache_strings="keys")
+    except (ValueError, TypeError):
+        return _parse_leniently(text, first_line)
+
+
+def _parse_leniently(text: str, first_line: int) -> Any:
+    """Takes the raw tabs and lone surrogates of real exports, and tells where an error is, at a third of the speed."""
+    try:
+        return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         cause = f"{error.msg} near {text[max(error.pos - 20, 0) : error.pos + 20]!r}"
@@ -82,9 +107,10 @@ def _parse(text: str, first_line: int) -> Any:
     )
 
 
-def _as_cells(value: Any, place: str) -> Cells:
+def _as_cells(value: Any, place: str, number: int) -> Cells:
     if isinstance(value, dict):
         return value
     if value is None or isinstance(value, str):
         return {"text": value}
-    raise ProblemError("invalid_document", f"{place} holds {value!r:.60}. A document is a string or an object.")
+    detail = f"{place} {number} holds {value!r:.60}. A document is a string or an object."
+    raise ProblemError("invalid_document", detail)

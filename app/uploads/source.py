@@ -17,7 +17,9 @@ from app.uploads.decisions import ColumnChoice
 
 SAMPLE_ROWS = 500
 LONGEST_LINE = 64_000_000
-
+_CONTROL_BYTES = bytes([*range(0x09), *range(0x0E, 0x20)])
+_MOST_STRAY_SHARE = 0.01
+_MOST_DAMAGED_SHARE = 0.1
 
 Cells = dict[str, Any]
 
@@ -94,8 +96,16 @@ def detect_encoding(file: IO[bytes]) -> str | None:
             evidence += line
             if len(evidence) > chardet.DEFAULT_MAX_BYTES:
                 break
-    if not evidence:
-        return "utf-8"
+    # Among the few lines that were picked, one stray NUL would be enough to pass for a binary file.
+    legible = evidence.translate(None, _CONTROL_BYTES)
+    if len(evidence) - len(legible) <= _MOST_STRAY_SHARE * file.tell():
+        if legible.isascii():
+            return "utf-8"
+        evidence = legible
+        # For one damaged letter chardet would choose a code page, and garble all the others.
+        letters = evidence.decode(errors="replace")
+        if 0 < letters.count("\ufffd") < _MOST_DAMAGED_SHARE * (len(letters) - len(letters.encode("ascii", "ignore"))):
+            return "utf-8"
     era = chardet.EncodingEra.MODERN_WEB
     return chardet.detect(evidence, encoding_era=era, prefer_superset=True, compat_names=False)["encoding"]
 

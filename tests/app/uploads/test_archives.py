@@ -37,6 +37,12 @@ def test_each_real_file_is_a_document_named_by_its_path():
     assert report.warnings == ["File 4: The file was read as cp1252. If letters look wrong, pass `encoding`."]
 
 
+def test_a_damaged_letter_spoils_neither_its_file_nor_the_zip():
+    documents, report = read(zipped({"a.txt": (FRENCH * 3).encode() + b"\xc3 cut", "b.txt": "b"}), "f.zip")
+    assert documents[0].text == FRENCH * 3 + "\ufffd cut"
+    assert report.warnings[0].startswith("File 1: The file has a damaged letter")
+
+
 def test_names_are_utf8_even_where_the_zip_does_not_say_so():
     content = zipped({"XX.txt": "a", "b.txt": "b"}).replace(b"XX", "é".encode())
     assert [document.id for document in read(content, "f.zip")[0]] == ["é.txt", "b.txt"]

@@ -224,3 +224,13 @@ def test_what_a_csv_writer_wrote_comes_back(cells: list[tuple[str, str]], delimi
     rows = [[f"0{number}", *pair] for number, pair in enumerate(cells)]
     content = delimited([["id", "text", "extra"], *rows], delimiter=delimiter, lineterminator="\r\n")
     assert [[d.id, d.text, d.metadata["extra"]] for d in read(content.encode(encoding))[0]] == rows
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("cut\0short", "utf-8"), ("déjà payé à l'hôtel\x02", "cp1252")])
+def test_a_stray_control_character_does_not_make_a_file_binary(text: str, encoding: str) -> None:
+    assert texts(("text\n" + "My parcel is late\n" * 20 + text).encode(encoding))[-1] == text
+
+
+def test_one_damaged_letter_is_named_and_garbles_no_other() -> None:
+    content = ("text\n" + "Grüße aus München\n" * 20).encode() + b"cut \xc3\nlast\n"
+    assert refusal(content).startswith("unreadable_file: Line 22 holds the bytes c3, which are not utf-8")

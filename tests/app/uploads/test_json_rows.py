@@ -48,8 +48,29 @@ def test_numeric_ids_become_their_digits() -> None:
     assert [d.id for d in documents] == ["0", "1180591620717411303425", "1042", None]
 
 
-def test_a_text_file_may_start_with_a_bracket() -> None:
-    assert texts("[urgent] help\nthanks\n", "file.txt") == ["[urgent] help", "thanks"]
+@pytest.mark.parametrize("first", ["[urgent] help", '["urgent"] help', '{"error": 7} is all that I see'])
+def test_a_text_file_may_start_with_a_bracket(first: str) -> None:
+    assert texts(f"{first}\nthanks\n", "file.txt") == [first, "thanks"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"tickets": [{"id": 7, "text": "a"}, {"id": 8, "text": "b"}], "count": 2, "next": "https://desk.example/2"},
+        {"id": {"0": 7, "1": 8}, "text": {"0": "a", "1": "b"}},
+    ],
+    ids=["an answer of a service", "pandas"],
+)
+def test_rows_are_found_inside_an_object(content: Any) -> None:
+    assert [(d.id, d.text) for d in read(json.dumps(content), "file.json")[0]] == [("7", "a"), ("8", "b")]
+
+
+def test_one_document_may_have_a_list_of_its_own() -> None:
+    assert texts(lines({"body": "My parcel is late", "replies": [{"body": "So sorry"}]})) == ["My parcel is late"]
+
+
+def test_raw_tabs_and_lone_surrogates_are_read() -> None:
+    assert texts('"a\tb"\n"\\ud83d"\n', "file.jsonl") == ["a\tb", "\ud83d"]
 
 
 @pytest.mark.parametrize(
