@@ -2,7 +2,9 @@
 
 import pickle
 import tempfile
+import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from typing import IO, Any
 
 from app.exports.rows import Outlet, Rows, as_text
@@ -18,16 +20,26 @@ _ARROW_TYPES = {
 
 
 def as_parquet(table: Rows) -> Iterator[bytes]:
-    """A column has one type, which its last cell can still change. So the rows wait in a temporary file."""
+    """A column has one type, which its last cell can still change. So the rows wait in a temporary file.
+
+    They are put there at once, while a full disk can still be answered with a problem.
+    """
+    with ExitStack() as scratch:
+        spool = scratch.enter_context(tempfile.TemporaryFile())
+        chunks = _write(table.header, _put_aside(table, spool), spool)
+        weakref.finalize(chunks, scratch.pop_all().close)
+    return chunks
+
+
+def _write(header: list[str], kinds: list[set[str]], spool: IO[bytes]) -> Iterator[bytes]:
     # It takes 35 MB, which an API that never exports Parquet can spare.
     import pyarrow as pa  # type: ignore[import-untyped]
     import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
-    with tempfile.TemporaryFile() as spool:
-        kinds = _put_aside(table, spool)
+    with spool:
         types = [_ARROW_TYPES.get(frozenset(found), "string") for found in kinds]
         is_mixed = [kind == "string" and not found <= {"str"} for kind, found in zip(types, kinds, strict=True)]
-        schema, outlet, group = pa.schema(zip(table.header, types, strict=True)), Outlet(), []
+        schema, outlet, group = pa.schema(zip(header, types, strict=True)), Outlet(), []
         end = spool.tell()
         spool.seek(0)
         with pq.ParquetWriter(outlet, schema, compression="zstd") as writer:
@@ -49,6 +61,7 @@ def _put_aside(table: Rows, spool: IO[bytes]) -> list[set[str]]:
         for found, cells in zip(kinds, columns, strict=True):
             found |= _kinds(cells)
         pickle.dump(columns, spool)
+    spool.flush()
     return kinds
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from app.exports.columns import ADDED, free_name
 from app.filtering import FilterChoice
 from app.results import ModelChoice
 from models.layer import Layer
 from store.database import Row
 
 _ROWS_AT_ONCE = 2000
-_ADDED = ("cluster", "cluster_name", "confidence", "fits")
 
 
 class ExportTable:
@@ -28,7 +28,9 @@ class ExportTable:
         self._field_of = {column: field for field, column in sources.items() if column in self._columns}
         self._fields = [field for field in sources if field not in self._field_of.values()]
         own = ["id", "text", *self._fields]
-        self.header = [*own, *_renamed(self._columns, taken={*own, *_ADDED}), *_ADDED]
+        taken = {*own, *ADDED, *self._columns}
+        kept = [free_name(column, taken) if column in (*own, *ADDED) else column for column in self._columns]
+        self.header = [*own, *kept, *ADDED]
 
     def batches(self) -> Iterator[list[list[Any]]]:
         """Holds no connection while the client reads."""
@@ -55,15 +57,3 @@ class ExportTable:
         cluster, confidence = next(iter(layer.choices(assigned, moved_to).items()), (None, None))
         added = cluster, layer.name_of(cluster), confidence, bool(fits) or moved_to is not None
         return [document_id, text, *map(fields.get, self._fields), *map(metadata.get, self._columns), *added]
-
-
-def _renamed(columns: list[str], taken: set[str]) -> list[str]:
-    """A user's column with the name of one of ours, such as `cluster` in a file exported before, is kept too."""
-    names, used = [], taken | set(columns)
-    for name in columns:
-        if name in taken:
-            while name in used:
-                name = f"original_{name}"
-            used.add(name)
-        names.append(name)
-    return names

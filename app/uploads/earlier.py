@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from app.exports.columns import ADDED, free_name
 from app.exports.text import unguarded
 from app.exports.xlsx_parts import CONTINUED
 from app.problems import ProblemError
@@ -9,7 +10,6 @@ from app.uploads import names
 from app.uploads.decisions import ColumnChoice, ReadReport
 from app.uploads.source import Cells, Flaw, Row, Table, listed
 
-_RESULTS = ("cluster", "cluster_name", "confidence", "fits")
 _CUT = Flaw("A cell was too long for the workbook and is not whole. Send this row as CSV, JSON Lines or Parquet.")
 
 
@@ -42,19 +42,13 @@ def undo_export(table: Table, report: ReadReport, earlier: ReadReport) -> Table:
         return _CUT if is_cut else cells
 
     spellings: dict[str, str | None] = {column: unguarded(column) for column in report.columns}
-    spellings |= dict.fromkeys(_RESULTS) | displaced(_RESULTS, earlier)
+    spellings |= dict.fromkeys(ADDED) | displaced(ADDED, earlier)
     return _changed(table, report, spellings, restore)
 
 
 def displaced(own: Iterable[str], earlier: ReadReport) -> dict[str, str]:
     """The first file's columns that gave up their names to an export's `own`, by the names that they have there."""
-    columns = {}
-    for column in filter(earlier.columns.__contains__, own):
-        name = column
-        while name in earlier.columns:
-            name = f"original_{name}"
-        columns[name] = column
-    return columns
+    return {free_name(column, earlier.columns): column for column in own if column in earlier.columns}
 
 
 def reuse_columns(choice: ColumnChoice, report: ReadReport, earlier: ReadReport, *, is_export: bool) -> ColumnChoice:

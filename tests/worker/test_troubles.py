@@ -116,7 +116,7 @@ def test_cancelled_jobs_stop_and_publish_nothing(service):
 
 
 def test_a_full_disk_refuses_what_is_new_and_loses_nothing(service):
-    corpus = service.train(DOCUMENTS, **QUICK)["corpus_id"]
+    corpus = service.train([each | {"text": each["text"] * 5} for each in DOCUMENTS], **QUICK)["corpus_id"]
     before, large = service.exported(corpus=corpus), [f"{row} {'comet ' * 200}" for row in range(1000)]
     trap, job = service.traps.set("training"), service.submit(DOCUMENTS, **QUICK)
     trainer = service.held(trap)
@@ -129,6 +129,7 @@ def test_a_full_disk_refuses_what_is_new_and_loses_nothing(service):
                 file = {"file": ("large.txt", "\n".join(large).encode())}
                 problem(service.http.post(path, files=file, headers=headers), 507, "disk_full")
         assert service.exported(corpus=corpus) == before
+        problem(service.http.get("/export", params={"corpus": corpus, "format": "parquet"}), 507, "disk_full")
         trap.release()
         service.wait(lambda: is_gone(trainer), "the attempt to fail")
 
