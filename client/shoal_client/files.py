@@ -23,7 +23,10 @@ def rereadable(file: File) -> Iterator[tuple[str, IO[bytes]]]:
             file = stack.enter_context(Path(file).open("rb"))
         name, content = file if isinstance(file, tuple) else (Path(str(getattr(file, "name", "file"))).name, file)
         stream = io.BytesIO(content) if isinstance(content, bytes) else content
-        if not stream.seekable():
+        if stream.seekable():
+            stream.seek(0)
+        # httpx takes the length from the file on disk, which under `gzip.open` and the like is not what is read.
+        if not (stream.seekable() and isinstance(stream, io.BytesIO | io.BufferedReader | io.BufferedRandom)):
             copy = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(stream, copy)
             copy.flush()

@@ -1,5 +1,6 @@
 """Retries and errors, against made-up answers."""
 
+import gzip
 import io
 import os
 import pickle
@@ -151,3 +152,13 @@ def test_progress_is_drawn_only_where_someone_looks(capsys, monkeypatch, is_term
     monkeypatch.setattr("sys.stderr.isatty", lambda: is_terminal)
     answering(RUNNING, RUNNING | {"status": "succeeded", "finished_at": "now"})[0].wait("j")
     assert ("50% search" in capsys.readouterr().err) == is_terminal
+
+
+def test_a_file_that_is_unpacked_as_it_is_read_is_sent_whole(tmp_path):
+    content = b"My parcel is late\n" * 100
+    (tmp_path / "texts.gz").write_bytes(gzip.compress(content))
+    shoal, sent = answering({})
+    with gzip.open(tmp_path / "texts.gz") as file:
+        shoal.upload(file)
+    assert content in sent[0].content
+    assert int(sent[0].headers["content-length"]) == len(sent[0].content)
