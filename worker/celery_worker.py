@@ -24,4 +24,8 @@ def run_celery_worker(database: Database, broker_url: str, terms: Terms) -> None
         app.task(name=TASK)(look_for_work)
         worker_shutting_down.connect(lambda **_: training.stopping.set(), weak=False)
         queues = [CELERY_QUEUES[queue] for queue in terms.queues]
-        app.Worker(pool="solo", concurrency=1, queues=queues, quiet=True, **_ALONE).start()
+        worker = app.Worker(pool="solo", concurrency=1, queues=queues, quiet=True, **_ALONE)
+        worker.start()
+    # `start` returns after a fatal error too, and a supervisor restarts only what has failed.
+    if worker.exitcode and not training.stopping.is_set():
+        raise SystemExit(worker.exitcode)
