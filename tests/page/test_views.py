@@ -73,6 +73,14 @@ def test_a_comparison_and_a_model_without_a_map(page, tickets):
     expect(page.get_by_text("not the corpus's current model")).to_be_visible()
 
 
+def test_a_loss_curve_has_the_historys_own_epochs(page, site, tickets):
+    model = site.retrain(tickets, algorithm="lda", k=8, params={"sweeps": 50})["model_id"]
+    page.goto(f"/#corpus={tickets}&model={model}&view=quality")
+    expect(page.locator(".chart canvas").first).to_be_visible()
+    page.locator(".chart").first.hover()
+    expect(page.locator(".tooltip strong")).to_have_text("Epoch 40")
+
+
 def test_a_cluster_downloads_as_a_workbook_that_can_be_uploaded(page, site, tickets):
     first = site.get("/clusters", corpus=tickets)["items"][0]
     page.goto(f"/#corpus={tickets}&cluster={first['id']}")

@@ -32,7 +32,7 @@ export async function qualityView(context, signal) {
       labels.length === MOST_LABELS && h("p.quiet", `The ${MOST_LABELS} commonest labels are shown.`),
     ];
   }
-  const epochs = history.map((_, epoch) => epoch + 1);
+  const epochs = history.map(({ epoch }, place) => epoch ?? place + 1);
   const terms = Object.keys(history[0] ?? {}).filter((term) => term !== "epoch");
   const tried = kScores.toSorted((one, other) => one.k - other.k);
   const { params, categories, ...general } = options;
