@@ -20,9 +20,8 @@ SMALLEST_ESTIMATE = 1e-9
 def plsa_steps(rows: Sparse, parts: Floats, topics: Floats) -> Iterator[float]:
     """Gives the divergence per unit of X, then improves both factors in place. H's columns are p(term | topic)."""
     while True:
-        estimates = _estimates(rows, parts, topics)
+        estimates, for_parts, for_topics = _ratio_sums(rows, parts, topics, of_parts=True, of_topics=True)
         yield _divergence(rows, parts, topics, estimates)
-        for_parts, for_topics = _ratio_sums(rows, estimates, topics), _ratio_sums(rows, estimates, parts, True)
         _multiply(parts, for_parts)
         _multiply(topics, for_topics / _totals(topics * for_topics))
 
@@ -30,26 +29,23 @@ def plsa_steps(rows: Sparse, parts: Floats, topics: Floats) -> Iterator[float]:
 def multiplicative_steps(rows: Sparse, parts: Floats, topics: Floats) -> Iterator[float]:
     """Gives the divergence per unit of X, then improves W and after it H, in place."""
     while True:
-        estimates = _estimates(rows, parts, topics)
+        estimates, for_parts, _ = _ratio_sums(rows, parts, topics, of_parts=True)
         yield _divergence(rows, parts, topics, estimates)
-        _multiply(parts, _ratio_sums(rows, estimates, topics) / _totals(topics))
-        sums = _ratio_sums(rows, _estimates(rows, parts, topics), parts, True)
-        _multiply(topics, sums / _totals(parts))
+        _multiply(parts, np.divide(for_parts, _totals(topics), out=for_parts))
+        _, _, for_topics = _ratio_sums(rows, parts, topics, of_topics=True)
+        _multiply(topics, for_topics / _totals(parts))
 
 
 def kl_error(rows: Sparse, parts: Floats, topics: Floats) -> float:
     """The divergence over Σ x, without forming W Hᵀ."""
-    return _divergence(rows, parts, topics, _estimates(rows, parts, topics))
+    estimates, _, _ = _ratio_sums(rows, parts, topics)
+    return _divergence(rows, parts, topics, estimates)
 
 
 def _divergence(rows: Sparse, parts: Floats, topics: Floats, estimates: Floats) -> float:
     logs = (rows.data * np.log(rows.data / np.maximum(estimates, SMALLEST_ESTIMATE))).sum(dtype=np.float64)
-    return max(
-        float(
-            (logs + np.sum(_totals(parts) * _totals(topics), dtype=np.float64)) / rows.data.sum(dtype=np.float64) - 1
-        ),
-        0,
-    )
+    modelled = np.sum(_totals(parts) * _totals(topics), dtype=np.float64)
+    return max(float((logs + modelled) / rows.data.sum(dtype=np.float64) - 1), 0)
 
 
 def _totals(factor: Floats) -> Floats:
@@ -61,25 +57,38 @@ def _multiply(factor: Floats, by: Floats) -> None:
     np.maximum(np.multiply(factor, by, out=factor), _SMALLEST_FACTOR, out=factor)
 
 
-def _ratio_sums(rows: Sparse, estimates: Floats, factor: Floats, by_term: bool = False) -> Floats:
-    """(X / W Hᵀ) H or, `by_term`, (X / W Hᵀ)ᵀ W."""
-    ratios = Sparse((rows.data / estimates, rows.indices, rows.indptr), rows.shape)
-    sums: Floats = (ratios.T if by_term else ratios) @ factor
-    return sums
-
-
-def _estimates(rows: Sparse, parts: Floats, topics: Floats) -> Floats:
-    """W Hᵀ where X is not zero."""
-    return _sampled_product(rows.indptr, rows.indices, np.ascontiguousarray(parts), np.ascontiguousarray(topics))
+def _ratio_sums(
+    rows: Sparse, parts: Floats, topics: Floats, *, of_parts: bool = False, of_topics: bool = False
+) -> tuple[Floats, Floats, Floats]:
+    """W Hᵀ where X is not zero, then (X / W Hᵀ) H and (X / W Hᵀ)ᵀ W. A sum that is not asked for has no rows."""
+    for_parts = np.zeros((len(parts) * of_parts, parts.shape[1]), np.float32)
+    for_topics = np.zeros((len(topics) * of_topics, parts.shape[1]), np.float32)
+    factors = np.ascontiguousarray(parts), np.ascontiguousarray(topics)
+    return _one_pass(rows.indptr, rows.indices, rows.data, *factors, for_parts, for_topics), for_parts, for_topics
 
 
 @kernel
-def _sampled_product(starts: Integers, terms: Integers, parts: Floats, topics: Floats) -> Floats:
-    estimates = np.empty(len(terms), np.float32)
-    for row, own in enumerate(parts):
+def _one_pass(
+    starts: Integers,
+    terms: Integers,
+    values: Floats,
+    parts: Floats,
+    topics: Floats,
+    for_parts: Floats,
+    for_topics: Floats,
+) -> Floats:
+    """Fetching a term's row of H from memory is the main cost, so all that needs it is done then."""
+    estimates, k = np.empty(len(terms), np.float32), parts.shape[1]
+    for row in range(len(parts)):
         for entry in range(starts[row], starts[row + 1]):
-            term, total = terms[entry], np.float32(0)
-            for topic in range(len(own)):
-                total += own[topic] * topics[term, topic]
-            estimates[entry] = total
+            term, total = np.uint32(terms[entry]), np.float32(0)
+            for topic in range(k):
+                total += parts[row, topic] * topics[term, topic]
+            estimates[entry], ratio = total, values[entry] / total
+            if len(for_parts):
+                for topic in range(k):
+                    for_parts[row, topic] += ratio * topics[term, topic]
+            if len(for_topics):
+                for topic in range(k):
+                    for_topics[term, topic] += ratio * parts[row, topic]
     return estimates

@@ -29,7 +29,7 @@ def reconstruction_errors(rows: Sparse, parts: Floats, topics: Floats) -> dict[s
     """Both errors, each relative to X's own size. A corpus of vectors with no words has neither."""
     if not rows.nnz:
         return {}
-    parts, topics = parts.astype(np.float32), topics.astype(np.float32)
+    parts, topics = parts.astype(np.float32, copy=False), topics.astype(np.float32, copy=False)
     return {
         "squared_error": squared_error(rows, parts, topics, rows @ topics),
         "kl_error": kl_error(rows, parts, topics),

@@ -7,6 +7,7 @@ import pytest
 from scipy.optimize import nnls
 from scipy.special import kl_div
 
+from models.classical import squares
 from models.classical.descent import DescentParams, descend
 from models.classical.divergence import multiplicative_steps, plsa_steps
 from models.classical.factors import reconstruction_errors
@@ -81,3 +82,16 @@ def test_descent_stops_at_the_tolerance_or_the_limit(params, last):
     objectives = [8, 4, 2, 1.9, 1.9, 1]
     history = descend(iter(objectives), "loss", DescentParams(**params), lambda *_: None)
     assert history == [{"epoch": epoch, "loss": objectives[epoch]} for epoch in range(last + 1)]
+
+
+def test_skipping_zeros_and_grouping_rows_is_plain_coordinate_descent(random, monkeypatch):
+    monkeypatch.setattr(squares, "_GROUP_ROWS", 1)
+    topics, rows = random.gamma(0.1, 1, (200, 70)), random.random((3, 200)) < 0.05
+    overlaps, products = topics.T @ topics, rows @ topics
+    parts = random.random((3, 70)) * (random.random((3, 70)) < 0.2)
+    expected = parts.copy()
+    for topic in range(70):
+        step = (products[:, topic] - expected @ overlaps[topic]) / overlaps[topic, topic]
+        expected[:, topic] = np.maximum(expected[:, topic] + step, 0)
+    squares._improve(parts, overlaps, products)
+    np.testing.assert_allclose(parts, expected, atol=1e-12)
