@@ -19,13 +19,15 @@ from worker.inputs import Inputs
 MOST_DOCUMENTS, MOST_CHARACTERS = 250_000, 200_000_000
 FEWEST_DOCUMENTS = 2 * MOST_CLUSTERS
 """However long they are."""
+_MOST_SCORES = 60_000_000
+"""Documents times clusters."""
 _BLOCKS_PER_SAMPLE = 10
 
 
 class Sample:
     """`documents` are held. `versions` and `labels` are of those, and then of the unsampled."""
 
-    def __init__(self, rows: Iterable[Row], wanted: Sequence[int] = ()) -> None:
+    def __init__(self, rows: Iterable[Row], k: int | str, wanted: Sequence[int] = ()) -> None:
         """`rows` ascend by position. Those at the `wanted` positions are the first choice."""
         versions: list[Integers] = [np.empty((0, 2), np.int32)]
         sizes: list[Integers] = [np.empty(0, int)]
@@ -41,7 +43,8 @@ class Sample:
 
         self._blocks = Spool(noted(*block) for block in _in_blocks(rows))
         everything = np.concatenate(versions)
-        self._is_held = _choose(everything[:, 0], np.concatenate(sizes), wanted)
+        most = min(MOST_DOCUMENTS, _MOST_SCORES // k) if isinstance(k, int) else MOST_DOCUMENTS
+        self._is_held = _choose(everything[:, 0], np.concatenate(sizes), most, wanted)
         self.documents = Inputs.joined(list(self._where(self._is_held)))
         self.versions = np.concatenate([everything[self._is_held], everything[~self._is_held]])
         self.labels = [*compress(labels, self._is_held.tolist()), *compress(labels, (~self._is_held).tolist())]
@@ -78,10 +81,10 @@ def _in_blocks(rows: Iterable[Row]) -> Iterator[tuple[list[Row], list[int]]]:
         yield block, sizes
 
 
-def _choose(positions: Integers, sizes: Integers, wanted: Sequence[int]) -> Mask:
+def _choose(positions: Integers, sizes: Integers, most: int, wanted: Sequence[int]) -> Mask:
     """The sample stays nearly the same as the corpus grows, which keeps a retraining stable."""
     order = np.searchsorted(positions, scattered(positions))
     is_held = np.isin(positions, wanted)
-    order = order[np.argsort(~is_held[order], kind="stable")][:MOST_DOCUMENTS]
+    order = order[np.argsort(~is_held[order], kind="stable")][:most]
     is_held[order[: max(FEWEST_DOCUMENTS, np.count_nonzero(np.cumsum(sizes[order]) <= MOST_CHARACTERS))]] = True
     return is_held

@@ -54,7 +54,7 @@ def _split(database: Database, claim: Claim, progress: Progress) -> bool:
         views = models.documents_of(connection, model), AssignedDocuments(connection, model.corpus_key, model.fit_key)
         stored = _stored(views[1])
         rows = heapq.merge(*(view.all_inputs(members, with_vectors) for view in views), key=_POSITION)
-        sample = Sample(next(same) for _, same in groupby(rows, _POSITION))
+        sample = Sample((next(same) for _, same in groupby(rows, _POSITION)), job.request["k"])
 
     training = _train_parts(model, job.request["k"], sample, progress)
 

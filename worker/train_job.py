@@ -31,7 +31,8 @@ def run(database: Database, claim: Claim, progress: Progress, checkpoint_seconds
         earlier = model_to_continue(connection, job, options)
         groups = EarlierGroups(connection, earlier, options) if earlier else None
         wanted = telling_positions(connection, job.corpus_key, options, groups)
-        sample = Sample(documents.for_training(connection, job.corpus_key, options.encoder == "provided"), wanted)
+        rows = documents.for_training(connection, job.corpus_key, options.encoder == "provided")
+        sample = Sample(rows, options.k, wanted)
     examples, warnings = category_rows(options, sample.documents.ids)
     positions = sample.versions[:, 0]
     hints = groups.hints(positions, examples) if groups else Hints(category_rows=examples)

@@ -106,11 +106,12 @@ def test_a_small_category_is_sampled_and_outlasts_a_retraining(database):
     np.testing.assert_array_equal(after, before)
 
 
-@pytest.mark.parametrize(("characters", "held"), [(10**6, 150), (4000, 40), (1, 10)])
-def test_the_sample_is_bounded_and_spread_over_the_corpus(monkeypatch, characters, held):
+@pytest.mark.parametrize(("characters", "k", "held"), [(10**6, "auto", 150), (10**6, 5, 60), (4000, 2, 40), (1, 2, 10)])
+def test_the_sample_is_bounded_and_spread_over_the_corpus(monkeypatch, characters, k, held):
+    monkeypatch.setattr(sample, "_MOST_SCORES", 300)
     monkeypatch.setattr(sample, "MOST_CHARACTERS", characters)
     rows = [Document(2 * row, row % 3, str(row), f"{row:100}", str(row)) for row in range(1000)]
-    chosen = sample.Sample(rows, wanted=[6, 1998, 5000])
+    chosen = sample.Sample(rows, k, wanted=[6, 1998, 5000])
     numbers = [int(text) for text in chosen.documents.texts]
     assert len(numbers) == held
     assert {3, 999} <= set(numbers)
