@@ -24,6 +24,8 @@ _GUIDE_WEIGHT = 5
 # Brings unit-length points to the scale of the components' means.
 _POINT_SCALE = 4
 _CALIBRATION_DOCUMENTS = 2000
+# z is too narrow to keep many clusters apart, and the network has seen only part of a large corpus.
+_START_SHARE = 0.75
 
 
 class NvtcParams(VariationalParams):
@@ -58,15 +60,19 @@ class NvtcPredictor:
     classifier: list[Floats]
     means: Floats  # (k, dimensions)
     sharpness: float = 1.0
+    start_share: float = 0.0
+    """The warm start's weight beside the classifier's, in the mean of their logits."""
 
     def predict(self, features: Features) -> Prediction:
-        start, points = _start_and_points(self.start, features)
+        start_logits, points = self.start.score_and_embed(features.weights, features.vectors)
+        start, points = _network_inputs(start_logits, points)
         words = features.weights[:, : len(self.word_vectors)] @ self.word_vectors
         means = self.means.astype(np.float64)
         latent = np.hstack([start, points], dtype=np.float64) @ self.shortcut
         latent += perceptron(self.encoder, np.hstack([words, points]))[:, : means.shape[1]]
         logits = perceptron(self.classifier, latent) + latent @ means.T - 0.5 * np.square(means).sum(axis=1)
-        return Prediction(self.sharpness * logits, latent.astype(np.float32))
+        logits = (1 - self.start_share) * self.sharpness * logits + self.start_share * start_logits
+        return Prediction(logits, latent.astype(np.float32))
 
 
 def train(task: Task, params: NvtcParams) -> Trained:
@@ -84,7 +90,8 @@ def train(task: Task, params: NvtcParams) -> Trained:
     def inputs(rows: Integers) -> tuple[Sparse, Sparse, Floats, Floats, Floats]:
         features, squares = task.features[rows], np.square(found.responsibilities[rows])
         weights, counts = features.weights[:, : params.vocabulary], features.counts[:, : params.vocabulary]
-        return weights, counts, *_start_and_points(found.mixture, features), squares / squares.sum(axis=1)[:, None]
+        start, points = _network_inputs(*found.mixture.score_and_embed(features.weights, features.vectors))
+        return weights, counts, start, points, squares / squares.sum(axis=1)[:, None]
 
     found = task.warm_start(_SEARCH_SHARE)
     random = np.random.default_rng(task.seed)
@@ -113,12 +120,12 @@ def train(task: Task, params: NvtcParams) -> Trained:
     )
     sample = rows[:_CALIBRATION_DOCUMENTS]
     sharpness = _matching_sharpness(predictor.predict(task.features[sample]).logits, found.responsibilities[sample])
-    return Trained(replace(predictor, sharpness=sharpness), trainer.history, metrics, network.decoder.export())
+    predictor = replace(predictor, sharpness=sharpness, start_share=_START_SHARE)
+    return Trained(predictor, trainer.history, metrics, network.decoder.export())
 
 
-def _start_and_points(mixture: Mixture, features: Features) -> tuple[Floats, Floats]:
+def _network_inputs(logits: Floats, points: Floats) -> tuple[Floats, Floats]:
     """The warm start's cluster probabilities, and its dense vectors."""
-    logits, points = mixture.score_and_embed(features.weights, features.vectors)
     return softmax(logits, axis=1).astype(np.float32), _POINT_SCALE * points
 
 

@@ -32,6 +32,16 @@ def test_newsgroups(labelled):
     assert not words & {"nntp", "organization", "lines", "distribution", "writes", "encrypt", "motorcycl"}
 
 
+def test_the_network_loses_nothing_on_documents_that_it_never_saw(labelled):
+    documents = [each | {"text": each["text"][:300]} for each in labelled("reddit")]
+    training, _ = trained(documents[::10], encoder="none")
+    texts, labels = zip(*((each["text"], each["label"]) for each in documents[5::10]), strict=True)
+    features = training.fit.featurizer.transform(texts)
+    start = training.fit.predictor.start.score_and_embed(features.weights, None)[0].argmax(axis=1)
+    found = training.fit.predictor.predict(features).logits.argmax(axis=1)
+    assert agreement(labels, found)["nmi"] > agreement(labels, start)["nmi"] - 0.005
+
+
 @pytest.mark.parametrize(
     ("name", "language", "nmi"), [("bbc", "en", 0.8), ("gnad_de", "de", 0.48), ("thucnews_zh", "zh", 0.55)]
 )

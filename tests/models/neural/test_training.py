@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from models.algorithms import nvtc_paper
-from models.algorithms.nvtc import _start_and_points
+from models.algorithms.nvtc import _network_inputs
 from models.algorithms.registry import ALGORITHMS
 from models.neural.batches import Bags
 from models.neural.losses import divergences
@@ -59,10 +59,11 @@ def assert_equal(array, tensor):
 
 def test_numpy_serves_the_default(served, device):
     network, features, predictor, prediction = served("nvtc", {"steps": 20})
-    dense = (torch.from_numpy(part).to(device) for part in _start_and_points(predictor.start, features))
+    start, points = predictor.start.score_and_embed(features.weights, features.vectors)
+    dense = (torch.from_numpy(part).to(device) for part in _network_inputs(start, points))
     latent = network.posterior(Bags.of(features.weights, device), *dense).mean
     assert_equal(prediction.embeddings, latent)
-    assert_equal(prediction.logits / predictor.sharpness, network.cluster_logits(latent))
+    assert_equal((4 * prediction.logits - 3 * start) / predictor.sharpness, network.cluster_logits(latent))
 
 
 def test_numpy_serves_the_paper_preset(served, device):
