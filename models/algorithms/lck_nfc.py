@@ -8,11 +8,11 @@ from pydantic import Field
 from models.algorithms.interface import Algorithm, Params, Prediction, Trained
 from models.algorithms.task import Task
 from models.algorithms.variational import MOST_STEPS
-from models.arrays import Floats, Integers, Sparse, membership, unit_rows
+from models.arrays import Floats, Sparse, membership, unit_rows
 from models.features import Features
 from models.neural.schedule import Budget
 from models.neural.serving import SavedReader
-from models.warm_start.seeding import centres_of, spherical_k_means
+from models.warm_start.seeding import best_centres, centres_of, improved_labels
 
 BUDGET = Budget(epochs=2, most_steps=3000, largest_batch=64)
 _ROUNDS = 4
@@ -65,13 +65,14 @@ def train(task: Task, params: LckNfcParams) -> Trained:
         centres = None
         for finished in range(_ROUNDS + 1):
             rows = random.permutation(len(features))[:per_round]
-            points = evaluate(reader, Documents(features.sequences[rows]), reader)
-            clusters = _k_means(points, centres, k, random)
+            points = evaluate(reader, Documents(device, features.sequences[rows]), reader)
+            start = best_centres(points, k, _STARTS, random) if centres is None else centres
+            clusters = improved_labels(points, start, _K_MEANS_STEPS)
             centres = centres_of(points, clusters)
             if finished < _ROUNDS:
                 means = (membership(clusters) @ points / np.bincount(clusters)[:, None]).astype(np.float32)
                 stage = replace(schedule, part=(finished / _ROUNDS, (finished + 1) / _ROUNDS))
-                documents = Documents(features.sequences[rows], clusters, anchors[rows])
+                documents = Documents(device, features.sequences[rows], clusters, anchors[rows])
                 trainer.optimise(Feedback(reader, means).to(device), documents, stage)
     assert centres is not None
     return Trained(LckNfcPredictor(reader.export(), centres), trainer.history)
@@ -86,17 +87,6 @@ def _latent_semantics(weights: Sparse, dimensions: int, random: np.random.Genera
     axes = np.pad(axes.T * (strengths > 1e-4), ((0, 0), (0, dimensions - len(strengths))))
     words = unit_rows(axes) * _WORD_SCALE * np.sqrt(len(strengths))
     return words.astype(np.float32), unit_rows(weights @ axes).astype(np.float32)
-
-
-def _k_means(points: Floats, centres: Floats | None, k: int, random: np.random.Generator) -> Integers:
-    """By cosine, from the last round's `centres` or else from the best of a few starts."""
-    if centres is None:
-        starts = [centres_of(points, spherical_k_means(points, k, random)) for _ in range(_STARTS)]
-        centres = max(starts, key=lambda start: float((points @ start.T).max(axis=1).sum()))
-    for _ in range(_K_MEANS_STEPS):
-        clusters: Integers = np.unique((points @ centres.T).argmax(axis=1), return_inverse=True)[1]
-        centres = centres_of(points, clusters)
-    return clusters
 
 
 ALGORITHM = Algorithm(

@@ -106,9 +106,9 @@ def train(task: Task, params: NvtcParams) -> Trained:
 
     with seeded_device(task.seed) as device:
         network = GuidedNvtc(counts, start, points, targets, params.dimensions, params.dropout, random).to(device)
-        trainer.optimise(network, Documents(weights, counts, start, points, targets), schedule)
+        trainer.optimise(network, Documents(device, weights, counts, start, points, targets), schedule)
         unseen = inputs(held_out)
-        metrics = held_out_perplexity(network, Documents(*unseen), counts=unseen[1])
+        metrics = held_out_perplexity(network, Documents(device, *unseen), counts=unseen[1])
 
     predictor = NvtcPredictor(
         start=found.mixture,

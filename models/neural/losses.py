@@ -94,9 +94,10 @@ def silhouettes(points: Tensor, centres: Tensor, clusters: Tensor) -> Tensor:
     `points` have unit length, so the mean cosine to a cluster's members is the product with their mean, in `centres`.
     """
     distances = 1 - points @ centres.T
-    own = distances.gather(1, clusters[:, None])[:, 0]
+    is_own = clusters[:, None] == torch.arange(len(centres), device=clusters.device)
+    own = (distances * is_own).sum(dim=1)
     # 2 is the largest distance, and stands in where there is no other cluster.
-    other = distances.scatter(1, clusters[:, None], 2.0).amin(dim=1)
+    other = distances.masked_fill(is_own, 2.0).amin(dim=1)
     return (other - own) / torch.maximum(own, other).clamp(min=1e-6)
 
 

@@ -35,9 +35,8 @@ class Reader(nn.Module):
 
     def forward(self, sequences: Tensor) -> Tensor:
         lengths = (sequences >= 0).sum(dim=1, keepdim=True)
-        sequences = sequences[:, : max(int(lengths.max()), 1)].long()
         places, is_term = torch.arange(sequences.shape[1], device=sequences.device), (sequences >= 0)[:, :, None]
-        words = self.word_vectors[sequences] * is_term
+        words = self.word_vectors[sequences.long()] * is_term
         words = functional.dropout1d(words, _WORD_DROPOUT, self.training)
         rows = torch.arange(len(words), device=words.device)[:, None]
         mirrored = torch.where(places < lengths, lengths - 1 - places, places)

@@ -44,12 +44,12 @@ class Stages:
     ) -> None:
         """From where the last network stopped until that share of the schedule."""
         stage = replace(self.schedule, term_weights=term_weights, part=(self._done, until))
-        self._trainer.optimise(network.to(self._device), Documents(self._weights, self._counts), stage)
+        self._trainer.optimise(network.to(self._device), Documents(self._device, self._weights, self._counts), stage)
         self._done = until
 
     def cluster(self) -> Clusters:
         """A Gaussian mixture over the embeddings as they are now."""
-        encoder, sample = self.nvdm.encoder, Documents(self._weights[:_CLUSTERED_DOCUMENTS])
+        encoder, sample = self.nvdm.encoder, Documents(self._device, self._weights[:_CLUSTERED_DOCUMENTS])
         means, log_scales = np.hsplit(evaluate(encoder, sample, lambda weights: encoder(weights).side_by_side()), 2)
         # The prior spreads the embeddings evenly in all directions. The decoder tells which ones change the words most.
         shares, topics = self._counts.sum(axis=0) / max(self._counts.sum(), 1), self.nvdm.decoder.export()
@@ -59,7 +59,7 @@ class Stages:
         return Clusters.of(fit_mixture(means, metric, self._k, self._trainer.random), means, log_scales)
 
     def outcome(self, network: Nvdm | Nvtc | Vade, predictor: Predictor) -> Trained:
-        metrics = held_out_perplexity(network, Documents(*self._held_out), counts=self._held_out[1])
+        metrics = held_out_perplexity(network, Documents(self._device, *self._held_out), counts=self._held_out[1])
         return Trained(predictor, self._trainer.history, metrics, network.decoder.export())
 
 

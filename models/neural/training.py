@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from models.algorithms.held_out import perplexity_metrics
 from models.arrays import Floats, Sparse
 from models.checkpoints import Checkpoint
+from models.cuda import torch_memory
 from models.neural.batches import Documents
 from models.neural.layers import to_numpy
 from models.neural.schedule import Schedule
@@ -24,7 +25,7 @@ _BOUND_SAMPLES = 2
 def seeded_device(seed: int) -> Iterator[torch.device]:
     """CUDA where there is one. Within the block, the seed decides every draw and the order of every sum."""
     before, threads = torch.are_deterministic_algorithms_enabled(), torch.get_num_threads()
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = _best_device()
     torch.manual_seed(seed)
     # The matrices are so small that waking a second thread costs more than it saves.
     torch.set_num_threads(1)
@@ -32,16 +33,18 @@ def seeded_device(seed: int) -> Iterator[torch.device]:
     torch.set_flush_denormal(True)
     torch.use_deterministic_algorithms(before or device.type == "cuda", warn_only=True)
     try:
-        yield device
-    except RuntimeError as error:
-        # Only the CUDA allocator has an error class of its own.
-        if isinstance(error, torch.OutOfMemoryError) or "allocate memory" in str(error):
-            raise MemoryError from error
-        raise
+        with torch_memory():
+            yield device
     finally:
         torch.use_deterministic_algorithms(before)
         torch.set_flush_denormal(False)
         torch.set_num_threads(threads)
+        # The process is kept between jobs, and other workers may share the card.
+        torch.cuda.empty_cache()
+
+
+def _best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @dataclass(frozen=True)
@@ -52,13 +55,15 @@ class Trainer:
     """Each epoch's mean of each loss term."""
 
     def optimise(self, network: nn.Module, documents: Documents, schedule: Schedule) -> None:
-        """Trains in place, with Adam."""
+        """Trains in place, with Adam. The host waits for the device once an epoch, and never within a step."""
         optimiser = torch.optim.Adam(network.parameters(), fused=True)
         network.train()
         shares, per_epoch = schedule.shares(), -(-len(documents) // schedule.batch_size)
-        checkpoint, state = Checkpoint("optimise"), TrainingState(network, optimiser, self.random, self.history)
+        # An attempt on another device may have found other clusters, or another number of them.
+        checkpoint = Checkpoint(f"optimise {documents.checksum()} {sum(map(torch.numel, network.parameters()))}")
+        state = TrainingState(network, optimiser, self.random, self.history)
         for start in range(state.restore(checkpoint.restore()), len(shares), per_epoch):
-            means, batches = [], documents.shuffled(schedule.batch_size, self.random, device_of(network))
+            means, batches = [], documents.shuffled(schedule.batch_size, self.random)
             for done, batch in zip(shares[start : start + per_epoch], batches, strict=False):
                 optimiser.param_groups[0]["lr"], weights = schedule.rate_at(done), schedule.term_weights(done)
                 terms = {name: values.mean() for name, values in vars(network(*batch)).items()}
@@ -79,8 +84,7 @@ class Trainer:
 def evaluate(network: nn.Module, documents: Documents, read: Callable[..., Tensor]) -> Floats:
     """`read` of every batch in turn, with the network's dropout off and its batch normalisation fixed."""
     network.eval()
-    rows = [to_numpy(read(*batch)) for batch in documents.in_order(_EVALUATED_AT_ONCE, device_of(network))]
-    return np.concatenate(rows)
+    return to_numpy(torch.cat([read(*batch) for batch in documents.in_order(_EVALUATED_AT_ONCE)]))
 
 
 def held_out_perplexity(network: nn.Module, documents: Documents, counts: Sparse) -> dict[str, float]:
@@ -89,7 +93,3 @@ def held_out_perplexity(network: nn.Module, documents: Documents, counts: Sparse
         return {}
     draws = [evaluate(network, documents, lambda *batch: network(*batch).bound) for _ in range(_BOUND_SAMPLES)]
     return perplexity_metrics(np.mean(draws, axis=0), counts)
-
-
-def device_of(network: nn.Module) -> torch.device:
-    return next(network.parameters()).device

@@ -5,16 +5,31 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import softmax
 
-from models.arrays import Floats, Integers, Mask, Sparse
+from models.arrays import Floats, Integers, Mask, Sparse, unit_rows
+from models.warm_start.cpu.sweeps import word_counts
 from models.warm_start.mixture import Mixture, Projection
-from models.warm_start.seeding import centres_of, spherical_k_means
-from models.warm_start.sweeps import Clustering, Evidence, linear_form
+from models.warm_start.seeding import best_centres
+from models.warm_start.sweeps import PSEUDO_SIZE_SHARE, WORD_WEIGHT, Clustering, Evidence
 
 # The score takes a document's words as independent, and so is surer than it has reason to be.
 _CONFIDENCE_SCALE = 0.4
 _BLOCK_ROWS = 8192
 _K_MEANS_STARTS_TIMES_K = 40
 _MOST_MATCHED, _MATCHING_STEPS = 2_000_000, 60
+
+
+def linear_form(evidence: Evidence, clustering: Clustering) -> tuple[Floats, Floats, Floats]:
+    """The score of a new document as word logits (V, k), point logits (d, k) and a bias (k,)."""
+    responsibilities, sizes = np.ascontiguousarray(clustering.responsibilities), clustering.sizes
+    word_logits = word_counts(evidence, responsibilities, clustering.k)
+    word_logits /= word_logits.sum(axis=0, dtype=np.float64)
+    np.log(word_logits, out=word_logits)
+    # What a word adds to every cluster alike changes no choice, and would only use up float32's digits.
+    word_logits -= word_logits.mean(axis=1, keepdims=True)
+    word_logits *= WORD_WEIGHT
+    point_logits = evidence.pull * unit_rows(responsibilities.T @ evidence.points).T
+    bias = clustering.size_power * np.log(sizes / sizes.mean() + PSEUDO_SIZE_SHARE)
+    return word_logits, np.ascontiguousarray(point_logits), bias
 
 
 def mixture_of(projection: Projection, evidence: Evidence, clustering: Clustering) -> Mixture:
@@ -56,16 +71,10 @@ def first_complete(
         responsibilities = assign(mixture, evidence)
         if _in_use(responsibilities).sum() == k:
             return mixture, responsibilities
-    centres = _best_centres(evidence.points, k, rng)
+    centres = best_centres(evidence.points, k, max(1, _K_MEANS_STARTS_TIMES_K // k), rng)
     in_use = _in_use(assign(_nearest_centre(projection, evidence, centres), evidence))
     mixture = _nearest_centre(projection, evidence, centres[in_use])
     return mixture, assign(mixture, evidence)
-
-
-def _best_centres(points: Floats, k: int, rng: np.random.Generator) -> Floats:
-    starts = max(1, _K_MEANS_STARTS_TIMES_K // k)
-    outcomes = (centres_of(points, spherical_k_means(points, k, rng)) for _ in range(starts))
-    return max(outcomes, key=lambda centres: float((points @ centres.T).max(axis=1).sum()))
 
 
 def _nearest_centre(projection: Projection, evidence: Evidence, centres: Floats) -> Mixture:

@@ -8,6 +8,7 @@ import numpy as np
 from models.arrays import Floats, Integers, Mask, Sparse, membership
 from models.guidance import Earlier, Guide
 from models.novelty import new_subjects
+from models.warm_start.assignment import heirs
 from models.warm_start.claiming import claim
 from models.warm_start.continuing import HOLD, one_hot, resize, settle, without_remnants
 from models.warm_start.pointing import Pointers, likeliest_rows
@@ -96,11 +97,8 @@ def extend(evidence: Evidence, predicted: Floats, start: Start | None, categorie
     labels = predicted.argmax(axis=1)
     if start is not None:
         overlap = membership(start.labels + 1) @ predicted
-        # A cluster stems from a group if either holds most of the other.
         holds_group = 2 * overlap > overlap.sum(axis=1, keepdims=True)
-        is_heir = holds_group | (2 * overlap > overlap.sum(axis=0))
-        is_heir[0] = False
-        among_heirs = (predicted + 1e-9) * is_heir[start.labels + 1]
+        among_heirs = (predicted + 1e-9) * heirs(overlap)[start.labels + 1]
         in_new_category = (labels < categories) & ~holds_group.any(axis=0)[labels]
         stays = start.is_held & ~in_new_category & among_heirs.any(axis=1)
         labels = np.where(stays, among_heirs.argmax(axis=1), labels)

@@ -20,7 +20,7 @@ _MERGE_RATE = 0.4
 
 def scatter(evidence: Evidence, points: Floats, k: int, size_power: float, rng: np.random.Generator) -> Clustering:
     """A first clustering from k-means on the points (n, d), with k clusters if that many of them differ."""
-    labels = spherical_k_means(points, k, rng)
+    labels = spherical_k_means(points, k, rng, evidence.backend)
     return refine(evidence, membership(labels).T.toarray(order="C"), size_power, _FIRST_SWEEPS)
 
 

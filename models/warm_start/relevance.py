@@ -8,19 +8,20 @@ import numpy as np
 from scipy import sparse
 
 from models.arrays import Floats, Sparse
+from models.warm_start.backend import CPU, Backend
 
 _LEAST_RELEVANCE = 0.002
 _WEIGHT_POWER = 0.75
 _RELEVANCE_POWER = 0.3
 
 
-def word_relevance(weights: Sparse, points: Floats) -> Floats:
+def word_relevance(weights: Sparse, points: Floats, backend: Backend = CPU) -> Floats:
     """(V,) the weighted mean cosine between two different documents that hold the word.
 
     The points (n, d) are centred and of unit length, so a word that is spread evenly comes out near 0.
     """
     own_pairs = weights.power(2).sum(axis=0)
-    cosines = np.square(weights.T @ points).sum(axis=1) - own_pairs
+    cosines = np.square(backend.get(backend.put(weights.T) @ backend.put(points))).sum(axis=1) - own_pairs
     pairs = np.square(weights.sum(axis=0)) - own_pairs
     means: Floats = np.divide(cosines, pairs, out=np.zeros_like(pairs), where=pairs > 1e-5)
     return np.clip(means, _LEAST_RELEVANCE, 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,8 +10,10 @@ from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from models.arrays import Floats, Integers, Sparse
+from models.cuda import has_cuda
 from models.guidance import Guide
 from models.warm_start.assignment import assign, first_complete, mixture_of, size_keeping_mixture, without_empty
+from models.warm_start.backend import CPU, Backend
 from models.warm_start.choosing_k import score_each_k
 from models.warm_start.evidence import learn_projection, plain_evidence, smoothed_evidence
 from models.warm_start.guided import Start, extend, follow, rows_to_sample, start_from
@@ -22,7 +24,8 @@ from models.warm_start.sweeps import Clustering, Evidence, refine
 
 _FEWEST_SAMPLED, _MOST_SAMPLED, _SAMPLED_PER_CLUSTER = 25_000, 60_000, 400
 _SWEEPS_OVER_ALL = 3
-_MOST_THREADS = 6
+_FEWEST_ON_CUDA = 5000
+"""A sweep is hundreds of launches however few the documents, and the CPU sweeps fewer in less time."""
 _NO_GUIDE = Guide()
 
 
@@ -53,21 +56,34 @@ def warm_start(
     `progress` is called from this thread with the share of the work done, and may raise to stop it.
     `quick` makes two searches instead of up to six. With earlier clusters in `guide` there is no search.
     """
-    rng = np.random.default_rng(seed)
+    with _backend_for(weights.shape[0]) as backend:
+        return _search(weights, vectors, k, np.random.default_rng(seed), progress, quick, guide, backend)
+
+
+def _search(
+    weights: Sparse,
+    vectors: Floats | None,
+    k: int | None,
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
+    quick: bool,
+    guide: Guide,
+    backend: Backend,
+) -> WarmStart:
     start = start_from(guide.earlier, weights, rng)
     rows = _sample(weights, vectors, k, guide, start, rng)
     sample = (weights, vectors) if rows is None else (weights[rows], None if vectors is None else vectors[rows])
     k_scores: dict[int, float] = {}
-    with _thread_pool() as pool:
-        projection, graph = learn_projection(*sample, rng, pool)
-        plain = plain_evidence(projection, *sample)
+    with _thread_pool(backend.most_threads) as pool:
+        projection, graph = learn_projection(*sample, rng, pool, backend)
+        plain = plain_evidence(projection, *sample, backend)
         smoothed = smoothed_evidence(plain, graph)
         progress(0.25)
         if start is None:
             k_scores = score_each_k(smoothed, rng, pool) if k is None else {}
             free_k = min(weights.shape[0], k or max(k_scores, key=k_scores.__getitem__))
             free = best_clusterings(plain, smoothed, free_k, quick, rng, pool, lambda done: progress(0.3 + 0.6 * done))
-    everything = plain if rows is None else plain_evidence(projection, weights, vectors)
+    everything = plain if rows is None else plain_evidence(projection, weights, vectors, backend)
 
     if start is None and not guide.categories:
         if rows is not None:
@@ -114,13 +130,21 @@ def _extended(projection: Projection, sample: Evidence, found: Clustering, every
     return refine(everything, predicted, found.size_power, _SWEEPS_OVER_ALL)
 
 
+def _backend_for(documents: int) -> AbstractContextManager[Backend]:
+    if documents < _FEWEST_ON_CUDA or not has_cuda():
+        return nullcontext(CPU)
+    from models.warm_start.gpu.backend import torch_backend
+
+    return torch_backend("cuda")
+
+
 @contextmanager
-def _thread_pool() -> Iterator[Executor]:
+def _thread_pool(most: int) -> Iterator[Executor]:
     """Takes over the threads that BLAS was allowed. Whole searches side by side use them better than small products."""
     blas = ThreadpoolController().select(user_api="blas")
     allowed = min((library["num_threads"] for library in blas.info()), default=1)
     with blas.limit(limits=1):
-        pool = ThreadPoolExecutor(min(allowed, _MOST_THREADS))
+        pool = ThreadPoolExecutor(min(allowed, most))
         try:
             yield pool
         finally:

@@ -9,24 +9,26 @@ out document i. A document that could vote for its own cluster would never leave
 The rows of x have unit L2 norm, so a document's evidence grows as the root of its length and r stays soft.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.special import entr
 
-from models.arrays import Floats, Integers, Mask, Sparse, unit_rows
-from models.kernel import kernel
+from models.arrays import Floats, Integers, Mask, Sparse
+from models.warm_start.backend import CPU, Backend
 
-_WORD_WEIGHT = 1.25
+WORD_WEIGHT = 1.25
 _PSEUDO_COUNT_SHARE = 0.1
-_PSEUDO_SIZE_SHARE = 0.1
-_LANES = 8
-_NEGLIGIBLE_LOG_ODDS = -3.5
-_NEGLIGIBLE_MOVE = 0.02
+# The kernels are compiled with the next four. After changing one, delete cpu/__pycache__.
+PSEUDO_SIZE_SHARE = 0.1
+NEGLIGIBLE_LOG_ODDS = -3.5
+NEGLIGIBLE_MOVE = 0.02
+LEAST_SQUARE = 1e-3
+"""Of a centre's length, which is 0 once its only point is left out."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evidence:
     """What the mixture sees of the documents."""
 
@@ -34,9 +36,10 @@ class Evidence:
     points: Floats
     pull: float
     """How much the points count beside the words."""
+    backend: Backend = CPU
 
     def __getitem__(self, rows: Integers) -> "Evidence":
-        return Evidence(self.weights[rows], self.points[rows], self.pull)
+        return replace(self, weights=self.weights[rows], points=self.points[rows])
 
     @cached_property
     def background(self) -> Floats:
@@ -74,6 +77,27 @@ class Clustering:
         return self.sizes < 2
 
 
+@dataclass(frozen=True)
+class Moves:
+    """What `refine` asks of a backend."""
+
+    sweeps: int
+    word_weight: float
+    pull: float
+    size_power: float
+    leaning: Floats | None
+
+
+@dataclass(frozen=True)
+class Swept:
+    """What it gets back: a `Clustering`'s arrays, and the last sweep's sum of logsumexp(s_i)."""
+
+    responsibilities: Floats
+    affinities: Floats
+    sizes: Floats
+    total: float
+
+
 def refine(
     evidence: Evidence,
     start: Floats,
@@ -88,168 +112,12 @@ def refine(
     `leaning` (n, k) is added to the documents' scores: it moves them, and is no part of the affinities.
     """
     moving_power = float(min(size_power, 1))
-    weights, points, k = evidence.weights, evidence.points, start.shape[1]
-    # Idle clusters pad the rows to whole vector registers.
-    responsibilities = np.zeros((len(start), -(-k // _LANES) * _LANES), np.float32)
-    responsibilities[:, :k] = start
-    counts = _word_counts(evidence, responsibilities, k)
-    scores = np.empty(start.shape, np.float32)
-    for _ in range(sweeps):
-        centres = points.T @ responsibilities[:, :k]
-        _leave_out_cosines(
-            np.matmul(points, centres, out=scores), centres, responsibilities, evidence.pull / temperature
-        )
-        if leaning is not None:
-            scores += leaning
-        sizes = responsibilities.sum(axis=0)
-        total = _sweep(
-            weights.indptr,
-            weights.indices,
-            weights.data,
-            counts,
-            responsibilities,
-            sizes,
-            scores,
-            _WORD_WEIGHT / temperature,
-            moving_power,
-        )
-    if leaning is not None:
-        scores -= leaning
-    score = total / len(start) - (size_power - moving_power) * size_entropy(sizes)
-    return Clustering(responsibilities[:, :k], responsibilities[:, :k].T @ scores, score, size_power)
+    moves = Moves(sweeps, WORD_WEIGHT / temperature, evidence.pull / temperature, moving_power, leaning)
+    swept = evidence.backend.sweep(evidence, start, moves)
+    score = swept.total / len(start) - (size_power - moving_power) * size_entropy(swept.sizes)
+    return Clustering(swept.responsibilities, swept.affinities, score, size_power)
 
 
 def size_entropy(sizes: Floats) -> float:
     """The entropy, in nats, of the clusters' shares."""
     return float(entr(np.maximum(sizes, 0) / sizes.sum()).sum())
-
-
-def linear_form(evidence: Evidence, clustering: Clustering) -> tuple[Floats, Floats, Floats]:
-    """The score of a new document as word logits (V, k), point logits (d, k) and a bias (k,)."""
-    responsibilities, sizes = np.ascontiguousarray(clustering.responsibilities), clustering.sizes
-    word_logits = _word_counts(evidence, responsibilities, clustering.k)
-    word_logits /= word_logits.sum(axis=0, dtype=np.float64)
-    np.log(word_logits, out=word_logits)
-    # What a word adds to every cluster alike changes no choice, and would only use up float32's digits.
-    word_logits -= word_logits.mean(axis=1, keepdims=True)
-    word_logits *= _WORD_WEIGHT
-    point_logits = evidence.pull * unit_rows(responsibilities.T @ evidence.points).T
-    bias = clustering.size_power * np.log(sizes / sizes.mean() + _PSEUDO_SIZE_SHARE)
-    return word_logits, np.ascontiguousarray(point_logits), bias
-
-
-def _word_counts(evidence: Evidence, responsibilities: Floats, k: int) -> Floats:
-    """C, (V, columns of the responsibilities)."""
-    weights = evidence.weights
-    counts = np.repeat(evidence.background[:, None] / k, responsibilities.shape[1], axis=1)
-    _add_documents(weights.indptr, weights.indices, weights.data, responsibilities, counts)
-    return counts
-
-
-@kernel
-def _add_documents(starts: Integers, words: Integers, weights: Floats, shares: Floats, counts: Floats) -> None:
-    for i in range(len(shares)):
-        _add_document(words[starts[i] : starts[i + 1]], weights[starts[i] : starts[i + 1]], shares[i], counts)
-
-
-@kernel
-def _add_document(words: Integers, weights: Floats, shares: Floats, counts: Floats) -> None:
-    for entry in range(len(words)):
-        word, weight = np.uint32(words[entry]), weights[entry]
-        for c in range(len(shares)):
-            counts[word, c] += weight * shares[c]
-
-
-@kernel
-def _leave_out_cosines(products: Floats, centres: Floats, responsibilities: Floats, pull: float) -> None:
-    """Turns the products (n, k) of unit points with centres (d, k) into pull · cos(point, centre less that point)."""
-    squares = (centres * centres).sum(axis=0)
-    for i in range(len(products)):
-        for c in range(len(squares)):
-            product, own = products[i, c], responsibilities[i, c]
-            square = max(squares[c] - own * (product + product - own), np.float32(1e-3))
-            products[i, c] = np.float32(pull) * (product - own) / np.sqrt(square)
-
-
-@kernel
-def _sweep(
-    starts: Integers,
-    words: Integers,
-    weights: Floats,
-    counts: Floats,
-    responsibilities: Floats,
-    sizes: Floats,
-    scores: Floats,
-    word_weight: float,
-    size_power: float,
-) -> float:
-    """Moves the documents one at a time, and returns the sum of their logsumexp(s_i).
-
-    `scores` (n, k) comes in as the points' term and goes out as s. The counts, responsibilities and sizes follow each
-    move, which converges in fewer sweeps than moving all documents at once, and cannot oscillate.
-    """
-    n, k = scores.shape
-    width = responsibilities.shape[1]
-    totals = np.zeros(width, np.float64)
-    for row in range(len(counts)):
-        for c in range(width):
-            totals[c] += counts[row, c]
-    pseudo_size, power = np.float32(_PSEUDO_SIZE_SHARE * n / k), np.float32(size_power)
-    word_scores, move = np.zeros(width, np.float32), np.zeros(width, np.float32)
-    result = 0.0
-    for i in range(n):
-        own, score = responsibilities[i], scores[i]
-        word_scores[:] = 0
-        length = np.float32(0)
-        for entry in range(starts[i], starts[i + 1]):
-            word, weight = np.uint32(words[entry]), weights[entry]
-            length += weight
-            for c in range(width):
-                word_scores[c] += weight * _log(counts[word, c] - weight * own[c])
-        last_member = False
-        for c in range(k):
-            score[c] += np.float32(word_weight) * (
-                word_scores[c] - length * _log(np.float32(totals[c]) - length * own[c])
-            )
-            score[c] += power * _log((sizes[c] - own[c] + pseudo_size) / np.float32(n))
-            last_member |= sizes[c] - own[c] < min(own[c], np.float32(0.5))
-        result += _sparse_softmax(score, move)
-        distance = np.float32(0)
-        for c in range(width):
-            move[c] -= own[c]
-            distance += abs(move[c])
-        if distance > _NEGLIGIBLE_MOVE and not last_member:
-            for c in range(width):
-                own[c] += move[c]
-                sizes[c] += move[c]
-                totals[c] += length * move[c]
-            _add_document(words[starts[i] : starts[i + 1]], weights[starts[i] : starts[i + 1]], move, counts)
-    return result
-
-
-@kernel
-def _sparse_softmax(scores: Floats, shares: Floats) -> float:
-    """Writes the softmax of the scores, less its negligible tail, into `shares` and returns their logsumexp."""
-    best, total = scores[0], np.float32(0)
-    for c in range(len(scores)):
-        best = max(best, scores[c])
-    shares[:] = 0
-    for c in range(len(scores)):
-        if scores[c] - best > _NEGLIGIBLE_LOG_ODDS:
-            shares[c] = np.exp(scores[c] - best)
-            total += shares[c]
-    for c in range(len(scores)):
-        shares[c] /= total
-    return float(best + np.log(total))
-
-
-@kernel
-def _log(value: np.float32) -> np.float32:
-    """ln(value) to within 0.001, in arithmetic that vectorises where a call to the C library would not.
-
-    A float's bits, read as an integer, are a piecewise linear log2. A cubic in the mantissa m supplies the bend.
-    """
-    bits = np.float32(value).view(np.int32)
-    m = np.float32(np.int32(bits & 0x7FFFFF)) * np.float32(2.0**-23)
-    linear = np.float32(bits) * np.float32(np.log(2) * 2.0**-23) - np.float32(127 * np.log(2))
-    return linear + m * (np.float32(1) - m) * (np.float32(0.2931) - np.float32(0.1085) * m)

@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.metrics import silhouette_samples
 from torch.distributions import Categorical, Independent, MixtureSameFamily, MultivariateNormal, Normal, kl_divergence
 
-from models.neural.batches import Bags
+from models.neural.batches import Documents
 from models.neural.layers import Gaussian
 from models.neural.losses import guide_loss, nvdm_loss, nvtc_loss, silhouettes, vade_loss
 
@@ -14,7 +14,7 @@ DOCUMENTS, TERMS, DIMENSIONS, K = 7, 11, 5, 4
 
 
 def bags(counts):
-    return Bags.of(sparse.csr_array(counts.numpy()), torch.device("cpu"))
+    return next(Documents(torch.device("cpu"), sparse.csr_array(counts.numpy())).in_order(DOCUMENTS))[0]
 
 
 def normal(gaussian):

@@ -5,19 +5,20 @@ import torch
 from models.algorithms import nvtc_paper
 from models.algorithms.nvtc import _network_inputs
 from models.algorithms.registry import ALGORITHMS
-from models.neural.batches import Bags
+from models.neural import training as loop
+from models.neural.batches import Documents
 from models.neural.losses import divergences
 from models.neural.schedule import Budget
-from models.neural.training import Trainer, device_of
+from models.neural.training import Trainer
 from models.options import TrainingOptions
 from models.saved import load_fit, save_fit
 from models.training import train
 from tests.harness.corpora import subject_texts
+from tests.harness.devices import CUDA, counted_waits, needs_cuda
 
 TEXTS = subject_texts(300)[0]
 # Of all lengths, and one with no known word.
 NEW_TEXTS = ["zxqv", *(" ".join(TEXTS[row : row + row % 4 + 1]).partition("today")[0] for row in range(70))]
-CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device"))
 PAPER = {"preset": "paper", "steps": 20}
 AUTOENCODERS = [("nvtc", {"steps": 20}), ("nvtc", PAPER), ("vae_gmm", {"steps": 10}), ("vade", {"steps": 10})]
 
@@ -47,10 +48,14 @@ def served(device, stages):
     def serve(algorithm, params):
         fit = load_fit(save_fit(trained(algorithm, params).fit))
         network, features = stages[-1][0], fit.featurizer.transform(NEW_TEXTS)
-        assert device_of(network).type == device.type
+        assert next(network.parameters()).device.type == device.type
         return network.requires_grad_(False), features, fit.predictor, fit.predictor.predict(features)
 
     return serve
+
+
+def bags(weights, device):
+    return next(Documents(device, weights).in_order(weights.shape[0]))[0]
 
 
 def assert_equal(array, tensor):
@@ -61,14 +66,14 @@ def test_numpy_serves_the_default(served, device):
     network, features, predictor, prediction = served("nvtc", {"steps": 20})
     start, points = predictor.start.score_and_embed(features.weights, features.vectors)
     dense = (torch.from_numpy(part).to(device) for part in _network_inputs(start, points))
-    latent = network.posterior(Bags.of(features.weights, device), *dense).mean
+    latent = network.posterior(bags(features.weights, device), *dense).mean
     assert_equal(prediction.embeddings, latent)
     assert_equal((4 * prediction.logits - 3 * start) / predictor.sharpness, network.cluster_logits(latent))
 
 
 def test_numpy_serves_the_paper_preset(served, device):
     network, features, _, prediction = served("nvtc", PAPER)
-    latent = network.encoder(Bags.of(features.weights, device)).mean
+    latent = network.encoder(bags(features.weights, device)).mean
     assert_equal(prediction.embeddings, latent)
     assert_equal(prediction.logits, network.classifier(latent))
     assert list(prediction.outliers) == list(~features.has_terms)
@@ -76,12 +81,12 @@ def test_numpy_serves_the_paper_preset(served, device):
 
 def test_numpy_serves_vae_gmm(served, device):
     network, features, _, prediction = served("vae_gmm", {"steps": 10})
-    assert_equal(prediction.embeddings, network.encoder(Bags.of(features.weights, device)).mean)
+    assert_equal(prediction.embeddings, network.encoder(bags(features.weights, device)).mean)
 
 
 def test_numpy_serves_vade(served, device):
     network, features, _, prediction = served("vade", {"steps": 10})
-    posterior = network.encoder(Bags.of(features.weights, device))
+    posterior = network.encoder(bags(features.weights, device))
     logits = network.log_prior() - divergences(posterior, network.components())
     assert_equal(prediction.embeddings, posterior.mean)
     assert_equal(prediction.logits - prediction.logits[:, :1], logits - logits[:, :1])
@@ -129,6 +134,38 @@ def test_the_bound_improves_to_between_the_truth_and_a_guess(device, algorithm, 
     assert history[-1]["reconstruction"] < 0.95 * history[0]["reconstruction"]
     # Knowing the subject leaves a choice of 19 words, and knowing nothing one of 43.
     assert 19 < training.metrics["perplexity"] < 40
+
+
+@pytest.mark.parametrize("where", ["meta", CUDA])
+@pytest.mark.parametrize(
+    ("algorithm", "params"),
+    [
+        ("nvtc", {"steps": 3}),
+        ("nvtc", {"preset": "paper", "steps": 5}),
+        ("vade", {"steps": 4}),
+        ("lck_nfc", {"steps": 8, "terms": 2}),
+    ],
+)
+def test_the_host_waits_for_the_device_only_between_epochs(monkeypatch, where, algorithm, params):
+    monkeypatch.setattr(loop, "_best_device", lambda: torch.device(where))
+    optimise, during = Trainer.optimise, []
+
+    def watched(*given):
+        before = waits()
+        optimise(*given)
+        during.append(waits() - before)
+
+    monkeypatch.setattr(Trainer, "optimise", watched)
+    with counted_waits(where) as waits:
+        epochs = len(trained(algorithm, params).trained.history)
+    # The order of the documents goes there, and the losses come back.
+    assert 0 < sum(during) <= 2 * epochs < 2 * params["steps"]
+
+
+@needs_cuda
+@pytest.mark.parametrize(("algorithm", "params"), [*AUTOENCODERS, ("lck_nfc", {"steps": 20})])
+def test_the_seed_decides_the_result_on_a_gpu(algorithm, params):
+    assert save_fit(trained(algorithm, params).fit) == save_fit(trained(algorithm, params).fit)
 
 
 def test_the_silhouette_improves():

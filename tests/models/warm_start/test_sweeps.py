@@ -3,8 +3,10 @@ import pytest
 from scipy.special import logsumexp
 
 from models.warm_start import sweeps
+from models.warm_start.assignment import linear_form
+from models.warm_start.cpu.sweeps import _log
 from models.warm_start.merging import merge_costs, merge_down
-from models.warm_start.sweeps import Evidence, linear_form, refine
+from models.warm_start.sweeps import Evidence, refine
 
 
 def one_hot(labels):
@@ -21,9 +23,9 @@ def naive_scores(evidence, responsibilities, size_power, document, left_out):
     counts = weights.T @ others + evidence.background[:, None] / k
     centres = points.T @ others
     return (
-        sweeps._WORD_WEIGHT * weights[document] @ np.log(counts / counts.sum(axis=0))
+        sweeps.WORD_WEIGHT * weights[document] @ np.log(counts / counts.sum(axis=0))
         + evidence.pull * points[document] @ centres / np.linalg.norm(centres, axis=0)
-        + size_power * np.log(others.sum(axis=0) / n + sweeps._PSEUDO_SIZE_SHARE / k)
+        + size_power * np.log(others.sum(axis=0) / n + sweeps.PSEUDO_SIZE_SHARE / k)
     )
 
 
@@ -50,7 +52,7 @@ def test_the_linear_form_is_the_formula_with_nothing_left_out(corpus):
 
 def test_the_fast_logarithm_is_within_its_bound():
     values = np.geomspace(1e-9, 1e7, 2000, dtype=np.float32)
-    np.testing.assert_allclose([sweeps._log(value) for value in values], np.log(values), atol=1e-3)
+    np.testing.assert_allclose([_log(value) for value in values], np.log(values), atol=1e-3)
 
 
 def test_sweeps_raise_the_score(corpus):

@@ -1,0 +1,1 @@
+"""`Backend` in torch, for CUDA."""
