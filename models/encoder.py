@@ -1,71 +1,137 @@
 """Pretrained sentence encoders, from the Hugging Face hub or a folder."""
 
 import json
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
-from itertools import groupby
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-import joblib
 import numpy as np
-import onnxruntime
 import safetensors.numpy
 from huggingface_hub import HfApi, snapshot_download
 from tokenizers import Tokenizer
 
-from models.arrays import Floats, Integers
+from models.arrays import Floats, Integers, unit_rows
 from models.checkpoints import Checkpoint
+from models.cuda import has_cuda, torch_memory
+from models.encoder_networks import OnnxNetwork, TorchNetwork
 from models.errors import ModelError
 
 MOST_TOKENS = 128
-# The fastest first. Nothing here is a pickle or code.
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.safetensors")
+_INT8, _SAFETENSORS = "onnx/model_quantized.onnx", "model.safetensors"
+# The fastest on a CPU first. Nothing here is a pickle or code.
+_WEIGHTS = (_INT8, "onnx/model.onnx", _SAFETENSORS)
 _SETTINGS = ("config.json", "tokenizer.json", "1_Pooling/config.json")
 _TEXTS_PER_ROUND = 1024
+_PROBES = (
+    "Yes",
+    "I was charged twice for my order of 12 May, and nobody has answered any of the three letters that I sent.",
+)
+_LEAST_PROBE_COSINE = 0.9999
+
+_may_use_cuda = ContextVar("may_use_cuda", default=False)
+_logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def encoding_on_cuda() -> Iterator[None]:
+    """Only within such a block do encoders use a GPU. The API stays outside, and so holds none of its memory."""
+    token = _may_use_cuda.set(True)
+    try:
+        yield
+    finally:
+        _may_use_cuda.reset(token)
+
+
+def encodes_on_cuda() -> bool:
+    return _may_use_cuda.get() and has_cuda()
 
 
 class Encoder:
-    def __init__(self, folder: Path, revision: str | None) -> None:
-        self.revision = revision
+    def __init__(self, name: str, folder: Path, revision: str | None) -> None:
+        self._name, self._folder, self.revision = name, folder, revision
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_TOKENS)
         pooling = folder / "1_Pooling/config.json"
         self._first_token_only = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
-        weights = next(folder / name for name in _WEIGHTS if (folder / name).exists())
-        self._network = _OnnxNetwork(weights) if weights.suffix == ".onnx" else _TorchNetwork(folder)
+        self._weights = next(weights for weights in _WEIGHTS if (folder / weights).exists())
+        self._on_cpu = (
+            TorchNetwork(folder, self._first_token_only)
+            if self._weights == _SAFETENSORS
+            else OnnxNetwork(folder / self._weights, self._first_token_only)
+        )
+
+    @property
+    def uses_cuda(self) -> bool:
+        return self._weights != _INT8 and encodes_on_cuda() and self._on_cuda is not None
 
     def encode(self, texts: Sequence[str], progress: Callable[[float], None] = lambda _: None) -> Floats:
         """(texts, dimensions). A text's vector does not depend on the other texts."""
-        checkpoint = Checkpoint("encode")
+        # An attempt on another device may have chosen another encoder.
+        checkpoint = Checkpoint(f"encode {self._name}")
         rounds: list[Floats] = []
-        while saved := checkpoint.restore(part=len(rounds)):
-            rounds += list(safetensors.numpy.load(saved)["rounds"])
-        saved_rounds = len(rounds)
-        for start in range(len(rounds) * _TEXTS_PER_ROUND, len(texts), _TEXTS_PER_ROUND):
-            # Each part holds the whole rounds since the one before.
-            if len(rounds) > saved_rounds and checkpoint.is_due():
-                checkpoint.save(safetensors.numpy.save({"rounds": np.stack(rounds[saved_rounds:])}), part=saved_rounds)
-                saved_rounds = len(rounds)
-            rounds.append(self._round(texts[start : start + _TEXTS_PER_ROUND]))
-            progress((start + len(rounds[-1])) / len(texts))
+        done = 0
+        while saved := checkpoint.restore(part=done):
+            rounds.append(safetensors.numpy.load(saved)["vectors"])
+            done += len(rounds[-1])
+        saved_rounds, saved_texts = len(rounds), done
+        while done < len(texts):
+            rounds.append(self._vectors(self._tokens(texts[done : done + _TEXTS_PER_ROUND])))
+            done += len(rounds[-1])
+            # Each part holds the vectors since the one before.
+            if checkpoint.is_due(is_last=done == len(texts)):
+                checkpoint.save(safetensors.numpy.save({"vectors": np.vstack(rounds[saved_rounds:])}), part=saved_texts)
+                saved_rounds, saved_texts = len(rounds), done
+            progress(done / len(texts))
         return np.vstack(rounds)
 
-    def _round(self, texts: Sequence[str]) -> Floats:
+    def _tokens(self, texts: Sequence[str]) -> list[Integers]:
         openings = [text[: 16 * MOST_TOKENS] for text in texts]
-        tokens = [np.array(encoding.ids) for encoding in self._tokenizer.encode_batch_fast(openings)]
-        states = self._network.token_states(tokens)
-        return np.array([state[0] if self._first_token_only else state.mean(axis=0) for state in states], np.float32)
+        return [np.array(encoding.ids) for encoding in self._tokenizer.encode_batch_fast(openings)]
+
+    def _vectors(self, tokens: list[Integers]) -> Floats:
+        if not (self.uses_cuda and self._on_cuda):
+            return self._on_cpu.vectors(tokens)
+        with torch_memory():
+            vectors = self._on_cuda.vectors(tokens)
+        if len(overflowed := np.flatnonzero(~np.isfinite(vectors).all(axis=1))):
+            vectors[overflowed] = self._on_cpu.vectors([tokens[row] for row in overflowed])
+        return vectors
+
+    @cached_property
+    def _on_cuda(self) -> TorchNetwork | None:
+        """The safetensors in half precision, if they give the vectors that a CPU will serve."""
+        probes = self._tokens(_PROBES)
+        try:
+            if self.revision and not (self._folder / _SAFETENSORS).exists():
+                snapshot_download(self._name, revision=self.revision, allow_patterns=[_SAFETENSORS])
+            with torch_memory():
+                network = TorchNetwork(self._folder, self._first_token_only, "cuda", for_gpu=True)
+                cosines = (unit_rows(network.vectors(probes)) * unit_rows(self._on_cpu.vectors(probes))).sum(axis=1)
+            if cosines.min() >= _LEAST_PROBE_COSINE:
+                return network
+            cause = "in half precision it gives other vectors"
+        except MemoryError:
+            raise
+        except Exception as error:
+            cause = f"its {_SAFETENSORS} could not be loaded ({type(error).__name__})"
+        _logger.warning("The encoder %r runs on the CPU: %s.", self._name, cause)
+        return None
 
 
-@lru_cache(maxsize=3)
+_opened = lru_cache(maxsize=3)(Encoder)
+
+
 def load_encoder(name: str, revision: str | None = None) -> Encoder:
+    """The same one, whether its revision is given or is the hub's latest."""
     try:
         if Path(name).is_dir():
-            return Encoder(Path(name), None)
+            return _opened(name, Path(name), None)
         folder = _fetch(name, revision)
-        return Encoder(folder, folder.name)
+        return _opened(name, folder, folder.name)
     # The hub, the tokenizer and both runtimes each raise their own kinds, some as bare Exception.
     except Exception as error:
         raise ModelError(
@@ -75,6 +141,7 @@ def load_encoder(name: str, revision: str | None = None) -> Encoder:
         ) from error
 
 
+@lru_cache
 def _fetch(name: str, revision: str | None) -> Path:
     if revision:
         try:
@@ -87,46 +154,3 @@ def _fetch(name: str, revision: str | None) -> Path:
     files = {file.rfilename for file in listing.siblings or []}
     weights = next(weights for weights in _WEIGHTS if weights in files)
     return Path(snapshot_download(name, revision=listing.sha, allow_patterns=[*_SETTINGS, weights]))
-
-
-class _OnnxNetwork:
-    """Runs one text at a time on each core: int8 scales are set for a whole batch, so its texts affect each other."""
-
-    def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-        self._inputs = [given.name for given in self._session.get_inputs()]
-        self._threads = ThreadPoolExecutor(joblib.cpu_count())
-
-    def token_states(self, tokens: list[Integers]) -> list[Floats]:
-        return list(self._threads.map(self._run, tokens))
-
-    def _run(self, ids: Integers) -> Floats:
-        row = ids[None].astype(np.int64)
-        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
-        states: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        return states
-
-
-class _TorchNetwork:
-    """Runs texts of one length together, so that nothing is padded."""
-
-    def __init__(self, folder: Path) -> None:
-        import torch  # Seconds to import, and only this kind of encoder needs it.
-        from transformers import AutoModel
-
-        model = AutoModel.from_pretrained(folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32)
-        self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").requires_grad_(False)
-
-    def token_states(self, tokens: list[Integers]) -> list[Floats]:
-        import torch
-
-        states: dict[int, Floats] = {}
-        by_length = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
-        for _, group in groupby(by_length, key=lambda row: len(tokens[row])):
-            rows = list(group)
-            batch = torch.from_numpy(np.stack([tokens[row] for row in rows])).to(self._model.device)
-            outputs = torch.cat([self._model(part).last_hidden_state for part in batch.split(64)])
-            states.update(zip(rows, outputs.cpu().numpy(), strict=True))
-        return [states[row] for row in range(len(tokens))]
