@@ -46,6 +46,8 @@ class Sample:
         most = min(MOST_DOCUMENTS, _MOST_SCORES // k) if isinstance(k, int) else MOST_DOCUMENTS
         self._is_held = _choose(everything[:, 0], np.concatenate(sizes), most, wanted)
         self.documents = Inputs.joined(list(self._where(self._is_held)))
+        if self._is_held.all():
+            self._blocks = Spool(())
         self.versions = np.concatenate([everything[self._is_held], everything[~self._is_held]])
         self.labels = [*compress(labels, self._is_held.tolist()), *compress(labels, (~self._is_held).tolist())]
 
@@ -58,7 +60,7 @@ class Sample:
 
     def _where(self, is_kept: Mask) -> Iterator[Inputs]:
         start = 0
-        for block in self._blocks if is_kept.any() else ():
+        for block in self._blocks:
             own, start = is_kept[start : start + len(block.ids)], start + len(block.ids)
             if own.any():
                 yield block.where(own)
