@@ -18,6 +18,9 @@ _logger = logging.getLogger(__name__)
 def celery_app(broker_url: str) -> Celery:
     app = Celery("shoal", broker=broker_url, set_as_current=False)
     app.conf.update(
+        # Another application's CELERY_BROKER_URL would override `broker`, but not these.
+        broker_read_url=broker_url,
+        broker_write_url=broker_url,
         task_ignore_result=True,
         # Late acknowledgement starts a long task twice; the job's lease does that work here.
         task_acks_late=False,
