@@ -12,7 +12,7 @@ class EmbeddingIndex:
         """`positions` are ascending. A document without an embedding has a row of zeros."""
         self.positions = positions
         self.vectors = vectors
-        self._lengths = np.linalg.norm(vectors, axis=1)
+        self._lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))  # `norm` would copy them
         self._absent = np.flatnonzero(self._lengths == 0)
         self._lengths[self._absent] = 1
 

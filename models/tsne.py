@@ -15,7 +15,7 @@ _PERPLEXITY = 30
 _PHASES = (80, 12.0, 0.5), (220, 1.0, 0.8)
 _LANDMARKS = 3000
 _ANCHORS = 3
-_BLOCK = 2000
+_BLOCK = 200
 
 
 def tsne(vectors: Floats, seed: int = 0) -> Floats:
@@ -43,7 +43,7 @@ def lay_out(vectors: Floats) -> Floats:
     places = tsne(landmarks)
     if len(vectors) == len(landmarks):
         return places
-    anchors = places[_nearest(unit_rows(vectors[_LANDMARKS:]), landmarks, _ANCHORS)[0]]
+    anchors = places[np.vstack([_anchors(block, landmarks) for block in _blocks(vectors[_LANDMARKS:])])]
     # A mean of anchors in different islands would lie in the sea, so far ones count little.
     weights = 1 / (1 + np.square(anchors - anchors[:, :1]).sum(axis=2, keepdims=True) / 4)
     return np.vstack([places, (weights * anchors).sum(axis=1) / weights.sum(axis=1)])
@@ -78,7 +78,7 @@ def gradient(places: Floats, starts: Integers, neighbours: Integers, affinities:
 def _affinities(points: Floats) -> Sparse:
     """P: a Gaussian over each point's neighbours, as wide as the perplexity asks, made symmetric."""
     count = min(3 * _PERPLEXITY, len(points) - 1)
-    neighbours, cosines = _nearest(points, points, count, is_self=True)
+    neighbours, cosines = _nearest(points, count)
     gaps = (cosines[:, :1] - cosines).astype(np.float64)
     wanted, log_sharpness = np.log(max(count / 3, 1.5)), np.zeros((len(points), 1))
     for step in 0.5 ** np.arange(-3, 12):
@@ -92,17 +92,26 @@ def _affinities(points: Floats) -> Sparse:
     return ((conditional + conditional.T) / (2 * len(points))).astype(np.float32)
 
 
-def _nearest(points: Floats, among: Floats, count: int, is_self: bool = False) -> tuple[Integers, Floats]:
-    """For each point, rows of `among` and their cosines, the nearest first."""
-    found = []
-    for start in range(0, len(points), _BLOCK):
-        cosines = points[start : start + _BLOCK] @ among.T
-        if is_self:
-            np.fill_diagonal(cosines[:, start:], -np.inf)
-        rows = np.argpartition(cosines, -count, axis=1)[:, -count:]
-        rows = np.take_along_axis(rows, np.argsort(-np.take_along_axis(cosines, rows, axis=1), axis=1), axis=1)
-        found.append((rows, np.take_along_axis(cosines, rows, axis=1)))
-    return np.vstack([rows for rows, _ in found]), np.vstack([cosines for _, cosines in found])
+def _nearest(points: Floats, count: int) -> tuple[Integers, Floats]:
+    """For each point, other points and their cosines, the nearest first."""
+    cosines = points @ points.T
+    np.fill_diagonal(cosines, -np.inf)
+    rows = np.vstack([np.argpartition(block, -count, axis=1)[:, -count:].copy() for block in _blocks(cosines)])
+    rows = np.take_along_axis(rows, np.argsort(-np.take_along_axis(cosines, rows, axis=1), axis=1), axis=1)
+    return rows, np.take_along_axis(cosines, rows, axis=1)
+
+
+def _anchors(vectors: Floats, landmarks: Floats) -> Integers:
+    """The nearest landmarks, the nearest first. For so few, this is several times as fast as a partition."""
+    products, found = vectors @ landmarks.T, []
+    for _ in range(_ANCHORS):
+        found.append(products.argmax(axis=1))
+        products[np.arange(len(vectors)), found[-1]] = -np.inf
+    return np.column_stack(found)
+
+
+def _blocks(rows: Floats) -> list[Floats]:
+    return np.split(rows, range(_BLOCK, len(rows), _BLOCK))
 
 
 def _first_places(points: Floats, random: np.random.Generator) -> Floats:
