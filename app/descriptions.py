@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
+import numpy as np
+
 from app import memory
 from app.memory import remembered
 from app.results import Result, Snippet, snippets
@@ -29,11 +31,8 @@ class Description:
 @remembered(64, memory.EVERYTHING)
 def sizes(result: Result) -> dict[int, int]:
     """By cluster, the largest first."""
-    counts = dict.fromkeys(sorted(result.layer.clusters), 0)
-    for row in result.documents.sizes():
-        if (cluster := result.layer.cluster_of(row.component, row.moved_to)) is not None:
-            counts[cluster] += row.documents
-    return dict(Counter(counts).most_common())
+    counts = np.bincount(result.clusters + 1, minlength=max(result.layer.clusters) + 2)[1:].tolist()
+    return dict(Counter({cluster: counts[cluster] for cluster in sorted(result.layer.clusters)}).most_common())
 
 
 @remembered(64, memory.EVERYTHING)

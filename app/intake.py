@@ -23,7 +23,7 @@ LONGEST_ID = 512
 LONGEST_EMBEDDING = 8192
 _SHOWN_DOCUMENTS, _SHOWN_CHARACTERS = 5, 1000
 _BATCH_DOCUMENTS = 10_000
-_BATCH_CHARACTERS = 8_000_000
+_BATCH_BYTES, _CELL_BYTES = 8_000_000, 50
 
 
 class Intake:
@@ -51,13 +51,13 @@ class Intake:
         )
 
     def take(self, documents: Iterable[NewDocument]) -> None:
-        batch, characters = [], 0
+        batch, size = [], 0
         for document in documents:
             batch.append(self._checked(document))
-            characters += len(document.text or "")
-            if len(batch) == _BATCH_DOCUMENTS or characters > _BATCH_CHARACTERS:
+            size += len(document.text or "") + 4 * self._embedding_length + _CELL_BYTES * len(document.metadata)
+            if len(batch) == _BATCH_DOCUMENTS or size > _BATCH_BYTES:
                 self._put_aside(batch)
-                batch, characters = [], 0
+                batch, size = [], 0
         if batch:
             self._put_aside(batch)
 
@@ -79,15 +79,18 @@ class Intake:
             has_vectors=earlier["has_vectors"],
         )
 
+    def as_sent(self) -> Iterator[list[list[Any]]]:
+        """As `batches`, but an id that is still to be generated is None."""
+        self._spool.seek(0)
+        return (pickle.load(self._spool) for _ in range(self._batches))
+
     def batches(self, stored: Callable[[list[str]], Container[str]] = lambda _: ()) -> Iterator[list[list[Any]]]:
         """In the form of `store.corpora.load`. Ids are generated only now, when all of the user's own are known.
 
         `stored` tells which of some ids the corpus already has.
         """
-        self._spool.seek(0)
         free_ids = self._free_ids(stored)
-        for _ in range(self._batches):
-            batch = pickle.load(self._spool)
+        for batch in self.as_sent():
             for document in batch:
                 document[0] = document[0] or next(free_ids)
             yield batch

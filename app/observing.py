@@ -3,7 +3,7 @@
 import logging
 import re
 from http import HTTPMethod
-from secrets import token_hex
+from random import randbytes
 from time import perf_counter
 
 from prometheus_client import CollectorRegistry, Counter, Histogram
@@ -28,7 +28,7 @@ class Observer:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         given, started = Headers(scope=scope).get("x-request-id", ""), perf_counter()
-        fields: dict[str, object] = {"request_id": given if _REQUEST_ID.fullmatch(given) else token_hex(8)}
+        fields: dict[str, object] = {"request_id": given if _REQUEST_ID.fullmatch(given) else randbytes(8).hex()}
 
         async def noting(message: Message) -> None:
             if message["type"] == "http.response.start":

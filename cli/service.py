@@ -26,6 +26,8 @@ def serve(settings: Settings) -> None:
     print(f"Shoal is at {address_of(listener)}; its OpenAPI page is at /docs.", flush=True)
     # A full collection would walk all that was imported, and hold every request up for a tenth of a second.
     gc.freeze()
+    # Batches of rows hold no cycles, and by default each would be walked several times.
+    gc.set_threshold(10_000)
     # A request lets go of the interpreter many times, and each time waits this long for an upload to do the same.
     sys.setswitchinterval(0.0005)
     server.run([listener])

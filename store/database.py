@@ -7,10 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import chain
+from time import monotonic
 from typing import Any, TypeAlias
 
 import psycopg
 import sqlalchemy
+from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Connection, Double, Table, create_engine, event, exc, literal_column, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -33,6 +36,14 @@ _POSTGRES_OPTIONS = {
     "prepare_threshold": 2**62,
 }
 _ROWS_WORTH_ANALYSING = 500
+_FRESH_SECONDS = 0.05
+_ROWS_A_STATEMENT = 100
+_SQLITE_PRAGMAS = (
+    *("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"),
+    # Or the log would keep the size of the largest transaction.
+    f"journal_size_limit={2**26}",
+)
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Database:
@@ -42,7 +53,7 @@ class Database:
         # Bound parameters would put users' text in logged errors.
         options: dict[str, Any] = {"hide_parameters": True, "pool_size": 5, "max_overflow": 45}
         # The form in which SQLite gives a list back, so that a filter on one is alike on both databases.
-        options["json_serializer"] = json.JSONEncoder(separators=(",", ":")).encode
+        options |= {"json_serializer": _to_json, "json_deserializer": from_json}
         self._writer: AbstractContextManager[Any] = nullcontext()
         if address.get_backend_name() == "sqlite":
             driver = import_module("pysqlite3.dbapi2") if find_spec("pysqlite3") else sqlite3
@@ -54,10 +65,11 @@ class Database:
             self._reader = self.engine
         else:
             address = address.set(drivername="postgresql+psycopg")
-            options |= {"pool_pre_ping": True, "connect_args": _POSTGRES_OPTIONS}
-            self.engine = create_engine(address, **options)
+            options["connect_args"] = _POSTGRES_OPTIONS
+            self.engine = create_engine(address, pool_pre_ping=True, **options)
             # Each statement sees its own moment anyway, and BEGIN and ROLLBACK would be two more round trips.
             self._reader = create_engine(address, isolation_level="AUTOCOMMIT", **options)
+            event.listen(self._reader, "checkout", self._ping_unless_fresh)
             event.listen(self._reader, "do_execute", _execute_prepared)
 
     def close(self) -> None:
@@ -102,6 +114,15 @@ class Database:
                     with suppress(self.engine.dialect.loaded_dbapi.OperationalError):
                         connection.cursor().execute(f"PRAGMA {pragma}")
 
+    def _ping_unless_fresh(self, connection: Any, record: Any, _: object) -> None:
+        """As `pool_pre_ping`, whose round trip would be half of a look-up's. No server restarts that quickly."""
+        if monotonic() - record.info.get("pinged_at", -_FRESH_SECONDS) >= _FRESH_SECONDS:
+            try:
+                self._reader.dialect.do_ping(connection)
+            except psycopg.OperationalError as error:
+                raise exc.InvalidatePoolError from error
+            record.info["pinged_at"] = monotonic()
+
 
 def clock(connection: Connection) -> ColumnElement[float]:
     """Seconds since 1970 on the database's clock, which all workers share."""
@@ -130,10 +151,12 @@ def insert_many(connection: Connection, table: Table, rows: Iterable[Sequence[An
     ]
     names = ", ".join(f'"{column.name}"' for column in table.columns)
     if dialect.name == "sqlite":
-        marks = ", ".join("?" * len(table.columns))
-        connection.exec_driver_sql(
-            f"INSERT INTO {table.name} ({names}) VALUES ({marks})", list(zip(*columns, strict=True))
-        )
+        # For each statement the driver lets go of the interpreter, and may wait long to get it back.
+        width, values = len(table.columns), tuple(chain.from_iterable(zip(*columns, strict=True)))
+        for start in range(0, len(values), step := width * _ROWS_A_STATEMENT):
+            some = values[start : start + step]
+            marks = ",".join([f"({','.join('?' * width)})"] * (len(some) // width))
+            connection.exec_driver_sql(f"INSERT INTO {table.name} ({names}) VALUES {marks}", some)
         return
     cursor: Any = connection.connection.cursor()
     with cursor, cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
@@ -151,8 +174,9 @@ def _execute_prepared(cursor: Any, statement: str, parameters: Any, context: Any
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # The driver's own BEGIN skips DDL, which would strand a killed migration.
     connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+    for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
+    connection.create_function("json_as_stored", 2, lambda text, key: _to_json(from_json(text)[key]))
 
 
 def _begin_sqlite(connection: Connection) -> None:

@@ -2,15 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast, func, select, tuple_
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Date,
+    Integer,
+    Select,
+    Text,
+    bindparam,
+    case,
+    cast,
+    func,
+    null,
+    select,
+    tuple_,
+)
 
 from store import tables as t
 from store.database import Row
-from store.filters import EVERYTHING, Filter, cell
+from store.filters import EVERYTHING, FITS, Breakdown, Filter, cell
 from store.records import Assignment, Placements
 
 SNIPPET_CHARACTERS = 300
@@ -18,18 +31,22 @@ MOVED_RANK = 1_000_001
 """Documents that were moved by hand come after a cluster's own."""
 _ROWS_AT_ONCE = 2000
 _IN_CORPUS = t.documents.c.corpus_key == bindparam("corpus")
-_ITS_ASSIGNMENT = (
-    (t.assignments.c.fit_key == bindparam("fit"))
-    & (t.assignments.c.position == t.documents.c.position)
-    & (t.assignments.c.revision == t.documents.c.revision)
-)
-_ITS_MOVE = (t.moved_documents.c.model_key == bindparam("model")) & (
-    t.moved_documents.c.position == t.documents.c.position
-)
 _POSITION = t.documents.c.position
 _MOVED_TO = t.moved_documents.c.cluster.label("moved_to")
 _CONTENT = t.documents.c["text", "label", "time", "metadata"]
 _SNIPPET = func.substr(t.documents.c.text, 1, SNIPPET_CHARACTERS).label("snippet")
+
+
+def _assignment_in(fit_key: ColumnElement[Any]) -> ColumnElement[bool]:
+    is_its = (t.assignments.c.position == _POSITION) & (t.assignments.c.revision == t.documents.c.revision)
+    return (t.assignments.c.fit_key == fit_key) & is_its
+
+
+def _move_in(model_key: ColumnElement[Any]) -> ColumnElement[bool]:
+    return (t.moved_documents.c.model_key == model_key) & (t.moved_documents.c.position == _POSITION)
+
+
+_ITS_ASSIGNMENT, _ITS_MOVE = _assignment_in(bindparam("fit")), _move_in(bindparam("model"))
 
 
 def _joined(
@@ -41,14 +58,26 @@ def _joined(
 
 
 # In this order, which `Layer.choices` takes.
-_PLACED = *t.assignments.c[Assignment._fields], _MOVED_TO, *t.documents.c["position", "id"]
-_HAS_ID = t.documents.c.id == bindparam("id")
-_BY_ID = _joined(*_PLACED).where(_HAS_ID).execution_options(prepared=True)
+_ASSIGNED = [FITS.label(name) if name == "fits" else t.assignments.c[name] for name in Assignment._fields]
+_PLACED = *_ASSIGNED, _MOVED_TO, _POSITION, t.documents.c.id
+_HAS_ID = t.documents.c.id == bindparam("document")
 _WHOLE = _joined(*_PLACED, *_CONTENT)
-_SNIPPETS = _joined(*_PLACED, _SNIPPET, t.documents.c.label)
-_SNIPPETS_BY_POSITION = _SNIPPETS.where(_POSITION.in_(bindparam("wanted", expanding=True)))
+_NAMED = _joined(_POSITION, *t.documents.c["id", "label"], t.assignments.c.component, _MOVED_TO)
+_SNIPPETS = _NAMED.add_columns(_SNIPPET)
+_IS_AT = _POSITION.in_(bindparam("wanted", expanding=True))
+_NAMED_BY_POSITION, _SNIPPETS_BY_POSITION = _NAMED.where(_IS_AT), _SNIPPETS.where(_IS_AT)
 _SNIPPETS_BY_ID = _SNIPPETS.where(t.documents.c.id.in_(bindparam("wanted", expanding=True)))
 _UNSEEN = t.assignments.c.position.is_(None)
+
+
+def with_document(models: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    """Puts before each model's columns its assignment of the document `:document`, whose `position` may be null."""
+    return (
+        models.outerjoin_from(t.models, t.documents, (t.documents.c.corpus_key == t.models.c.corpus_key) & _HAS_ID)
+        .outerjoin(t.assignments, _assignment_in(t.models.c.fit_key))
+        .outerjoin(t.moved_documents, _move_in(t.models.c.key))
+        .with_only_columns(*_ASSIGNED, _MOVED_TO, _POSITION, *models.selected_columns)
+    )
 
 
 def _input_columns(with_vectors: bool) -> Any:
@@ -72,11 +101,8 @@ class AssignedDocuments:
         self._connection = connection
         self._scope = {"corpus": corpus_key, "fit": fit_key, "model": model_key}
 
-    def assignment_of(self, document_id: str) -> Row | None:
-        return self._connection.execute(_BY_ID, self._scope | {"id": document_id}).first()
-
     def with_id(self, document_id: str, only: Filter = EVERYTHING) -> Sequence[Row]:
-        return self._all(_WHOLE.where(_HAS_ID), only, id=document_id)
+        return self._all(_WHOLE.where(_HAS_ID), only, document=document_id)
 
     def snippets_at(self, positions: list[int]) -> dict[int, Row]:
         return {row.position: row for row in self._all(_SNIPPETS_BY_POSITION, wanted=positions)}
@@ -84,9 +110,13 @@ class AssignedDocuments:
     def snippets_of(self, document_ids: list[str]) -> dict[str, Row]:
         return {row.id: row for row in self._all(_SNIPPETS_BY_ID, wanted=document_ids)}
 
-    def ids(self, only: Filter = EVERYTHING) -> Sequence[Row]:
+    def named_at(self, positions: list[int]) -> dict[int, Row]:
+        """As `snippets_at`, without reading the texts."""
+        return {row.position: row for row in self._all(_NAMED_BY_POSITION, wanted=positions)}
+
+    def ids(self, after: int, limit: int, only: Filter) -> Sequence[Row]:
         """Positions and ids."""
-        return self._all(_joined(_POSITION, t.documents.c.id).order_by(_POSITION), only)
+        return self._all(_following(after, _POSITION, t.documents.c.id).limit(limit), only)
 
     def in_order(self, after: int, limit: int, only: Filter = EVERYTHING) -> Sequence[Row]:
         return self._all(_following(after, *_WHOLE.selected_columns).limit(limit), only)
@@ -107,8 +137,9 @@ class AssignedDocuments:
         """Documents that were added or replaced since the fit last assigned any."""
         return self._all(_following(after, *_input_columns(with_vectors)).where(_UNSEEN).limit(limit))
 
-    def inputs(self, only: Filter, after: int, limit: int) -> Sequence[Row]:
-        return self._all(_following(after, *_input_columns(with_vectors=False)).limit(limit), only)
+    def texts(self, after: int, limit: int, only: Filter) -> Sequence[Row]:
+        """Positions, ids and texts."""
+        return self._all(_following(after, *t.documents.c["position", "id", "text"]).limit(limit), only)
 
     def all_inputs(self, only: Filter, with_vectors: bool) -> Iterator[Row]:
         return self._stream(_following(-1, *_input_columns(with_vectors)).where(only.condition(self._connection)))
@@ -126,36 +157,45 @@ class AssignedDocuments:
 
     def placements(self, only: Filter = EVERYTHING) -> Placements:
         component = func.coalesce(t.assignments.c.component, -1)
-        rows = _joined(_POSITION, t.documents.c.revision, component).where(only.condition(self._connection))
-        with self._connection.execute(rows.order_by(_POSITION), self._scope) as found:
-            # From the driver's own tuples, which is several times as fast for a whole corpus.
-            numbers = np.fromiter(chain.from_iterable(iter(found.cursor.fetchone, None)), np.int32)
-        return Placements(*numbers.reshape(-1, 3).T.copy())
+        # One text for each column is several times as fast as a row for each document.
+        lists = (
+            func.aggregate_strings(cast(each, Text), ",") for each in (_POSITION, t.documents.c.revision, component)
+        )
+        columns = [np.fromstring(text or "", np.int32, sep=",") for text in self._all(_joined(*lists), only)[0]]
+        order = np.argsort(columns[0], kind="stable")
+        return Placements(*(column[order] for column in columns))
 
     def labelled(self) -> Sequence[Row]:
         """Position, component or -1, and label, of the documents that the fit has seen."""
         columns = _POSITION, func.coalesce(t.assignments.c.component, -1), t.documents.c.label
         return self._all(_joined(*columns, every_document=False).where(t.documents.c.label.is_not(None)))
 
-    def sizes(self) -> Sequence[Row]:
-        return self._counts()
-
     def runners_up(self) -> Sequence[Row]:
-        return self._counts(t.assignments.c.second, t.assignments.c.third)
+        return self._all(self._counts(t.assignments.c.second, t.assignments.c.third))
 
     def by_label(self) -> Sequence[Row]:
-        return self._counts(t.documents.c.label)
+        return self._all(self._counts(t.documents.c.label))
 
-    def by_day(self, column: str | None, only: Filter) -> Sequence[Row]:
-        """`day` is in ISO form, or None; `value` is the column's."""
-        day = cast(func.date(t.documents.c.time), Text).label("day")
-        value = [] if column is None else [cell(self._connection, column).label("value")]
-        return self._counts(day, *value, only=only)
+    def by_day(self, by: Breakdown, only: Filter) -> Sequence[Row]:
+        """Component, `moved_to`, day, value and documents. Beyond the top ones, values are null."""
+        day = func.date(t.documents.c.time, type_=Date) if by.day else cast(null(), Date)
+        value = cast(null(), Text) if by.column is None else cell(self._connection, by.column)
+        counts = self._counts(day.label("day"), value.label("value"), only=only)
+        if by.column is None:
+            return self._all(counts)
+        # The database picks them, since a column may have as many values as there are documents.
+        each = counts.cte().c
+        by_code_point = each.value.collate("C") if self._connection.dialect.name == "postgresql" else each.value
+        top = select(each.value).where(*[each.day.is_not(None)] * by.day).group_by(each.value).correlate(None)
+        top = top.order_by(func.sum(each.documents).desc(), by_code_point).limit(by.top)
+        kept = case((each.value.in_(top), each.value)).label("value")
+        *groups, documents = select(*each["component", "moved_to", "day"], kept, each.documents).subquery().c
+        return self._all(select(*groups, cast(func.sum(documents), Integer)).group_by(*groups))
 
-    def _counts(self, *groups: Any, only: Filter = EVERYTHING) -> Sequence[Row]:
+    def _counts(self, *groups: Any, only: Filter = EVERYTHING) -> Select[*tuple[Any, ...]]:
         """`documents` for each `component`, `moved_to` and further group."""
         rows = _joined(t.assignments.c.component, _MOVED_TO, *groups).where(only.condition(self._connection)).subquery()
-        return self._all(select(rows, func.count().label("documents")).group_by(*rows.c))
+        return select(rows, func.count().label("documents")).group_by(*rows.c)
 
     def _stream(self, rows: Select[*tuple[Any, ...]]) -> Iterator[Row]:
         """For a snapshot, since Postgres keeps a cursor only within a transaction."""

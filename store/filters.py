@@ -26,6 +26,8 @@ from store import tables as t
 # Older releases of SQLite cannot parse calls that are nested much deeper.
 _MOST_CASED_LETTERS = 20
 _ODD_CASES = {"İ": "i", "ς": "σ"}
+FITS = func.coalesce(t.assignments.c.fits, false()) | t.moved_documents.c.cluster.is_not(None)
+"""A document that was moved fits where the user put it."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,21 @@ class Filter:
         if self.before:
             conditions.append(t.documents.c.time < self.before)
         if self.fits is not None:
-            fits = func.coalesce(t.assignments.c.fits, false()) | t.moved_documents.c.cluster.is_not(None)
-            conditions.append(fits if self.fits else ~fits)
+            conditions.append(FITS if self.fits else ~FITS)
         return and_(true(), *conditions)
 
 
 EVERYTHING = Filter()
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """What documents are counted by, beside their cluster."""
+
+    day: bool = True
+    column: str | None = None
+    top: int = 0
+    """How many of the column's commonest values are kept apart."""
 
 
 def cell(connection: Connection, column: str) -> ColumnElement[str]:
@@ -81,7 +92,12 @@ def cell(connection: Connection, column: str) -> ColumnElement[str]:
     if connection.dialect.name == "sqlite":
         # SQLite's paths cannot name every key.
         entries = func.json_each(t.documents.c.metadata).table_valued("key", "value", "type")
-        written = case((entries.c.type.in_(["true", "false"]), entries.c.type), else_=cast(entries.c.value, Text))
+        written = case(
+            (entries.c.type.in_(["true", "false"]), entries.c.type),
+            # SQLite rounds these, and spells them in its own way. A whole number beyond 64 bits is one too.
+            (func.typeof(entries.c.value) == "real", func.json_as_stored(t.documents.c.metadata, column)),
+            else_=cast(entries.c.value, Text),
+        )
         value = select(written).where(entries.c.key == column).correlate(t.documents).scalar_subquery()
     else:
         value = t.documents.c.metadata[column].as_string()

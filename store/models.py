@@ -1,15 +1,19 @@
 """Models: a fit, with its clusters' ids and names."""
 
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, update
 
 from store import jobs
 from store import tables as t
 from store.database import Row, insert_many
-from store.documents import AssignedDocuments
+from store.documents import AssignedDocuments, with_document
 from store.records import NewModel
 from store.scope import newest_first, visible_in
+
+LISTED_CURRENT = 11
 
 
 def create(connection: Connection, corpus_key: int, model: NewModel) -> Row:
@@ -23,11 +27,16 @@ def create(connection: Connection, corpus_key: int, model: NewModel) -> Row:
     return made
 
 
+def point_to(connection: Connection, corpus_key: int, key: int) -> None:
+    """Makes a model current that stands on the current one's fit, and so has seen the same documents."""
+    last = connection.scalar(select(func.max(t.model_clusters.c.cluster)).where(t.model_clusters.c.model_key == key))
+    values = {"model_key": key, "next_cluster_id": max(unused_cluster_id(connection, corpus_key), (last or 0) + 1)}
+    connection.execute(update(t.corpora).where(t.corpora.c.key == corpus_key).values(values))
+
+
 def make_current(connection: Connection, corpus_key: int, key: int) -> str | None:
     """Returns the id of the job that will assign the documents which the model has not seen, if there are any."""
-    last = connection.scalar(select(func.max(t.model_clusters.c.cluster)).where(t.model_clusters.c.model_key == key))
-    chosen = {"model_key": key, "next_cluster_id": max(unused_cluster_id(connection, corpus_key), (last or 0) + 1)}
-    connection.execute(update(t.corpora).where(t.corpora.c.key == corpus_key).values(chosen))
+    point_to(connection, corpus_key, key)
     model = current(connection, corpus_key)
     assert model
     if model.corpus_version != model.trained_version and documents_of(connection, model).unseen(-1, 1):
@@ -62,14 +71,11 @@ _IN_FULL = select(
     *t.fits.c["options", "report"],
     t.fits.c.corpus_version.label("trained_version"),
     _PARENTS.c.id.label("parent_id"),
+    _PARENTS.c.fit_key.label("parent_fit_key"),
     t.corpora.c.model_key.is_not_distinct_from(t.models.c.key).label("is_current"),
 ).select_from(_JOINED.outerjoin(_PARENTS, _PARENTS.c.key == t.models.c.parent_key))
 _DETAILED = _IN_FULL.where(_IS_VISIBLE)
-# Built once: every read of a result starts with one of these.
 _BRIEF = select(*_BRIEF_COLUMNS).select_from(_JOINED).where(_IS_VISIBLE).execution_options(prepared=True)
-_BRIEF_BY_ID = _BRIEF.where(t.models.c.id == bindparam("id"))
-_BRIEF_OF_ALL_CURRENT = _BRIEF.where(_IS_CURRENT)
-_BRIEF_OF_CORPUS = _BRIEF_OF_ALL_CURRENT.where(t.corpora.c.id == bindparam("id"))
 
 
 def current(connection: Connection, corpus_key: int) -> Row | None:
@@ -88,15 +94,33 @@ def newest(
 
 
 def brief(connection: Connection, workspace: int, model_id: str) -> Row | None:
-    return connection.execute(_BRIEF_BY_ID, {"workspace": workspace, "id": model_id}).first()
+    return next(iter(chosen(connection, workspace, model_id)), None)
 
 
-def current_of(connection: Connection, workspace: int, corpus_id: str) -> Row | None:
-    return connection.execute(_BRIEF_OF_CORPUS, {"workspace": workspace, "id": corpus_id}).first()
+def chosen(
+    connection: Connection,
+    workspace: int,
+    model_id: str | None,
+    corpus_id: str | None = None,
+    document_id: str | None = None,
+) -> Sequence[Row]:
+    """In brief: that model, or else the corpus's current one, or else up to `LISTED_CURRENT` that are current.
+
+    With a `document_id`, the rows are those of `documents.with_document`, which spares a look-up a round trip.
+    """
+    rows = _choice(model_id is not None, corpus_id is not None, document_id is not None)
+    values = {"workspace": workspace, "model": model_id, "corpus": corpus_id, "document": document_id}
+    return connection.execute(rows, values).all()
 
 
-def all_current(connection: Connection, workspace: int, limit: int) -> Sequence[Row]:
-    return connection.execute(_BRIEF_OF_ALL_CURRENT.limit(limit), {"workspace": workspace}).all()
+@cache
+def _choice(by_model: bool, by_corpus: bool, has_document: bool) -> Select[*tuple[Any, ...]]:
+    """Built once, since every read of a result starts with one of these."""
+    rows = with_document(_BRIEF) if has_document else _BRIEF
+    if by_model:
+        return rows.where(t.models.c.id == bindparam("model"))
+    rows = rows.where(_IS_CURRENT)
+    return rows.where(t.corpora.c.id == bindparam("corpus")) if by_corpus else rows.limit(LISTED_CURRENT)
 
 
 def layer(connection: Connection, key: int) -> tuple[list[tuple[int, str, bool]], dict[int, int]]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from app.choosing import ModelChoice
 from app.exports.columns import ADDED, free_name
 from app.filtering import FilterChoice
-from app.results import ModelChoice
 from models.layer import Layer
 from store.database import Row
 
@@ -55,5 +55,5 @@ class ExportTable:
             # A document that was added as JSON has the field without the column.
             metadata.setdefault(column, fields[field])
         cluster, confidence = next(iter(layer.choices(assigned, moved_to).items()), (None, None))
-        added = cluster, layer.name_of(cluster), confidence, bool(fits) or moved_to is not None
+        added = cluster, layer.name_of(cluster), confidence, fits
         return [document_id, text, *map(fields.get, self._fields), *map(metadata.get, self._columns), *added]

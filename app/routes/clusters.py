@@ -4,8 +4,9 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from app.choosing import Chosen
 from app.descriptions import described
-from app.results import Answer, Chosen, Placement, Snippet
+from app.results import Answer, Placement, Snippet
 
 router = APIRouter(prefix="/clusters", tags=["results"])
 _WORDS = 10
@@ -42,8 +43,7 @@ async def get_document_cluster(document_id: str, chosen: Chosen) -> Any:
     """The cluster of one document, by the document's id."""
 
     def look_up() -> Any:
-        with chosen.open() as result:
-            document = result.document(document_id)
+        with chosen.open_at(document_id) as (result, document):
             return result.answer(document_id=document_id, **result.placement(document, document.moved_to))
 
     # SQLite's readers wait for nobody, and the hop to a thread costs nearly as much as the look-up.

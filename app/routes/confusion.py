@@ -4,9 +4,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from app.choosing import Chosen
 from app.descriptions import sizes
 from app.problems import ProblemError
-from app.results import Answer, Chosen
+from app.results import Answer
 
 router = APIRouter(tags=["results"])
 

@@ -3,10 +3,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from app.choosing import Chosen
 from app.dependencies import found
 from app.descriptions import sizes
 from app.problems import ProblemError
-from app.results import Answer, Chosen, Result
+from app.results import Answer, Result
 from models.lineage import difference
 from store import models
 
@@ -63,8 +64,8 @@ def diff_models(
     with chosen.open() as later:
         earlier = _earlier(later, chosen.workspace, earlier_id)
         old, new = _clusters(earlier), _clusters(later)
-        before, after = (each.layer.clusters_of(*each.placements[::2]) for each in (earlier, later))
-        change = difference(sorted(old), sorted(new), earlier.placements.at(later.placements.positions, before), after)
+        before = earlier.placements.at(later.placements.positions, earlier.clusters)
+        change = difference(sorted(old), sorted(new), before, later.clusters)
         return later.answer(
             from_model_id=earlier.model.id,
             kept=[Kept(before=old[cluster], after=new[cluster]) for cluster in change.kept],

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from app.choosing import Chosen
+from app.dependencies import found
 from app.filtering import Filtered
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in, page
-from app.results import Answer, Chosen, Placement, Result
+from app.results import Answer, Placement, Result
 from store.database import Row
 from store.documents import MOVED_RANK
 from store.filters import Filter
@@ -51,7 +53,7 @@ def list_documents(
 
 def _rows(result: Result, only: Filter, document_id: str | None, cursor: str | None, limit: int) -> Sequence[Row]:
     if document_id is not None:
-        result.document(document_id)
+        found(result.documents.with_id(document_id) or None, "document", document_id)
         return result.documents.with_id(document_id, only)
     rank, position = (-1, -1) if cursor is None else (int(cursor.partition(".")[0]), key_in(cursor) or 0)
     if only.members is None:

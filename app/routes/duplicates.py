@@ -5,14 +5,15 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from app import memory
+from app.choosing import Chosen
 from app.filtering import Filtered
 from app.memory import remembered
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in
-from app.results import Answer, Chosen, Result
+from app.results import Answer, Result
 from store.filters import Filter
 
 router = APIRouter(tags=["results"])
-_TEXTS_AT_ONCE = 10_000
+_TEXTS_AT_ONCE = 2000
 
 
 class DuplicateGroup(BaseModel):
@@ -58,9 +59,10 @@ def _groups(result: Result, only: Filter, similarity: float) -> list[tuple[int, 
     ids: list[str] = []
 
     def batches() -> Iterator[list[str]]:
-        while rows := result.documents.inputs(only, after=positions[-1] if positions else -1, limit=_TEXTS_AT_ONCE):
-            positions.extend(row.position for row in rows)
-            ids.extend(row.id for row in rows)
-            yield [row.text or "" for row in rows]
+        while rows := result.documents.texts(positions[-1] if positions else -1, _TEXTS_AT_ONCE, only):
+            their_positions, their_ids, texts = zip(*rows, strict=True)
+            positions.extend(their_positions)
+            ids.extend(their_ids)
+            yield [text or "" for text in texts]
 
     return [(positions[rows[0]], [ids[row] for row in rows]) for rows in near_duplicate_groups(batches(), similarity)]

@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from app.choosing import Chosen
 from app.cleaning import CleanText, clean_json
 from app.dependencies import Wake, found
 from app.descriptions import sizes
 from app.idempotency import Once, Reply
 from app.limits import Limited
 from app.problems import ProblemError
-from app.results import Chosen, Result
+from app.results import Result
 from app.routes.jobs import ACCEPTED, Job, read_job
 from app.routes.models import Model
 from app.submission import LONGEST_NAME
@@ -106,15 +107,20 @@ def split_cluster(edit: Split, chosen: Chosen, reply: Once, limits: Limited, wak
 
 
 @router.post("/undo", response_model=Model)
-def undo_edit(chosen: Chosen, reply: Once) -> Response:
+def undo_edit(chosen: Chosen, reply: Once, wake: Wake) -> Response:
     """Makes the model before the last edit current again. If that edit is a split still under way, cancels it."""
     with chosen.edit(reply.repeat_earlier) as result:
         if jobs.cancel_last_split(result.connection, result.model.corpus_key):
-            return _make_current(result, reply, 200, result.model.key)
+            return _send_current(result, reply, 200)
         if result.model.edit is None or result.model.parent_key is None:
             cure = f"To go back to an earlier model, use PATCH /corpora/{result.model.corpus_id}."
             raise ProblemError("nothing_to_undo", f"{result.model.id} is not an edit of a model that exists. {cure}")
-        return _make_current(result, reply, 200, result.model.parent_key)
+        # The fit before a split may not have seen the latest documents.
+        make_current = models.point_to if result.model.parent_fit_key == result.model.fit_key else models.make_current
+        make_current(result.connection, result.model.corpus_key, result.model.parent_key)
+        response = _send_current(result, reply, 200)
+    wake()
+    return response
 
 
 def _named(layer: Layer, cluster: int, name: str) -> Layer:
@@ -131,11 +137,11 @@ def _rescored(result: Result, layer: Layer) -> dict[str, float]:
 def _publish(result: Result, reply: Reply, layer: Layer, metrics: dict[str, float], **edit: Any) -> Response:
     parent = result.model
     new = NewModel(parent.fit_key, metrics, layer.parts, layer.moves, parent.key, edit)
-    return _make_current(result, reply, 201, models.create(result.connection, parent.corpus_key, new).key)
+    models.point_to(result.connection, parent.corpus_key, models.create(result.connection, parent.corpus_key, new).key)
+    return _send_current(result, reply, 201)
 
 
-def _make_current(result: Result, reply: Reply, status: int, key: int) -> Response:
+def _send_current(result: Result, reply: Reply, status: int) -> Response:
     connection, corpus_key = result.connection, result.model.corpus_key
-    models.make_current(connection, corpus_key, key)
-    model = Model.of(found(models.current(connection, corpus_key), "model", key))
+    model = Model.of(found(models.current(connection, corpus_key), "corpus", result.model.corpus_id))
     return reply.send(connection, corpus_key, status, model, f"/models/{model.id}")

@@ -6,15 +6,16 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from app import memory
+from app.choosing import Chosen
+from app.daily_counts import daily_counts
 from app.descriptions import sizes
 from app.memory import remembered
-from app.results import Answer, Chosen, Result, Snippet, snippets
-from app.routes.trends import daily_counts
+from app.results import Answer, Result, Snippet, snippets
 from models.options import TrainingOptions
 from models.sampling import scattered
 from models.spikes import spikes
 from store import fits
-from store.filters import EVERYTHING
+from store.filters import EVERYTHING, Breakdown
 from store.tables import now
 
 router = APIRouter(tags=["results"])
@@ -60,17 +61,19 @@ def get_emerging(
 
 
 def _spikes(result: Result, days: int, until: date | None) -> list[Spike]:
-    rows = [(date.fromisoformat(row.day), row) for row in daily_counts(result, None, EVERYTHING) if row.day]
+    daily = daily_counts(result, Breakdown(), EVERYTHING)
     # A mistyped year is not the latest day.
-    until = until or max((day for day, _ in rows if day <= now().date() + timedelta(days=1)), default=None)
-    if until is None:
+    real_days = daily.days[daily.days <= np.datetime64(now().date() + timedelta(days=1))]
+    if not (until := until or (real_days.max().item() if len(real_days) else None)):
         return []
-    clusters = list(sizes(result))
-    place_of, counts = {cluster: place for place, cluster in enumerate(clusters)}, np.zeros((2, len(clusters)), int)
-    for day, row in rows:
-        span, cluster = (until - day).days // days, result.layer.cluster_of(row.component, row.moved_to)
-        if 0 <= span <= _SPANS_BEFORE and cluster is not None:
-            counts[min(span, 1), place_of[cluster]] += row.documents
+    clusters, span_of = list(sizes(result)), (np.array([until], "datetime64[D]") - daily.days).astype(int) // days
+    counts = np.array(
+        [
+            np.bincount(daily.clusters[within] + 1, daily.documents[within], max(clusters) + 2)[1:][clusters]
+            for within in (span_of == 0, (span_of > 0) & (span_of <= _SPANS_BEFORE))
+        ],
+        int,
+    )
     found, expected = spikes(*counts)
     return [
         Spike(

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING, Literal
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
+from app.choosing import Chosen
 from app.downloads import download_headers, download_of
 from app.exports.formats import FORMATS
 from app.exports.table import ExportTable
 from app.filtering import Filtered
-from app.results import Chosen
 
 router = APIRouter(tags=["results"])
 _MEDIA_TYPES = {name: format.media_type for name, format in FORMATS.items()}

@@ -4,9 +4,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app import memory
+from app.choosing import Chosen
 from app.descriptions import sizes
 from app.memory import remembered
-from app.results import Answer, Chosen, Result
+from app.results import Answer, Result
 from models.hierarchy import joins
 
 router = APIRouter(tags=["results"])

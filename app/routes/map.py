@@ -5,14 +5,15 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from app import memory
+from app.choosing import Chosen
 from app.filtering import Filtered, matching
 from app.memory import remembered
-from app.results import Answer, Chosen, Result
+from app.results import Answer, Result
 from models.arrays import Floats, Integers
 from models.sampling import scattered
 
 router = APIRouter(tags=["results"])
-_USUAL_POINTS, _MOST_POINTS = 10_000, 20_000
+_MOST_POINTS = 20_000
 
 
 class Point(BaseModel):
@@ -36,11 +37,11 @@ def get_map(
 ) -> Any:
     """The documents, or a sample of them, on a plane: t-SNE of their embeddings. A filter moves no point."""
     with chosen.open() as result:
-        positions, places, total = _lay_out(result, _USUAL_POINTS if limit <= _USUAL_POINTS else _MOST_POINTS)
+        positions, places, total = _lay_out(result)
         shown = np.arange(len(positions))[:limit]
         if (among := matching(result, filtered.of(result))) is not None:
             shown = shown[np.isin(positions[shown], among)]
-        rows = result.documents.snippets_at(positions[shown].tolist())
+        rows = result.documents.named_at(positions[shown].tolist())
         items = [
             {"document_id": row.id, "x": x, "y": y, "label": row.label} | result.named_cluster(row)
             for position, (x, y) in zip(positions[shown].tolist(), places[shown].tolist(), strict=True)
@@ -50,9 +51,9 @@ def get_map(
 
 
 @remembered(16, memory.ASSIGNMENTS)
-def _lay_out(result: Result, count: int) -> tuple[Integers, Floats, int]:
+def _lay_out(result: Result) -> tuple[Integers, Floats, int]:
     from models.tsne import lay_out
 
     placed = result.placements.positions[result.placements.components >= 0]
-    sample = scattered(placed)[:count]
+    sample = scattered(placed)[:_MOST_POINTS]
     return sample, lay_out(result.embeddings.vectors_at(sample)).astype(np.float64).round(3), len(placed)

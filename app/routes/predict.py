@@ -4,10 +4,11 @@ import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from app.choosing import Chosen
 from app.cleaning import clean_json
 from app.intake import LONGEST_TEXT
 from app.problems import ProblemError
-from app.results import Answer, Chosen, Placement, Result
+from app.results import Answer, Placement, Result
 from models.assignments import Assignments
 from store.records import Assignment
 

@@ -3,8 +3,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from app.choosing import Chosen
 from app.filtering import Filtered, matching
-from app.results import Answer, Chosen, Result, reason_of
+from app.results import Answer, Result, reason_of
 from app.routes.predict import Text, Vector, assign
 from models.assignments import REASONS
 
@@ -48,8 +49,8 @@ def similar_to_text(request: SimilarRequest, chosen: Chosen, filtered: Filtered,
 @router.get("/{document_id:path}", response_model=Neighbours)
 def similar_to_document(document_id: str, chosen: Chosen, filtered: Filtered, top: Top = 10) -> Any:
     """The documents most like a stored one, which is not among them."""
-    with chosen.open() as result:
-        document, index = result.document(document_id), result.embeddings
+    with chosen.open_at(document_id) as (result, document):
+        index = result.embeddings
         [vector] = index.vectors_at([document.position])
         nearest = index.nearest(vector, top, but=document.position, among=matching(result, filtered.of(result)))
         return result.answer(items=_neighbours(result, nearest), reason=reason_of(document))

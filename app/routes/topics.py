@@ -3,9 +3,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from app.choosing import Chosen
 from app.descriptions import described
 from app.problems import ProblemError
-from app.results import Answer, Chosen, Result
+from app.results import Answer, Result
 from models.describe.topics import TOPIC_WORDS
 from store import fits
 

@@ -1,5 +1,3 @@
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import Annotated, Any, Literal
@@ -9,15 +7,14 @@ from fastapi import APIRouter, Query
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from app import memory
+from app.choosing import Chosen
+from app.daily_counts import daily_counts
 from app.descriptions import sizes
 from app.filtering import Filtered, require_column, require_times
-from app.memory import remembered
-from app.periods import Interval, first_days, period_numbers
+from app.periods import Days, Interval, first_days, period_numbers
 from app.problems import ProblemError
-from app.results import Answer, Chosen, Result
-from store.database import Row
-from store.filters import EVERYTHING, Filter
+from app.results import Answer, Result
+from store.filters import EVERYTHING, Breakdown, Filter
 from store.tables import now
 
 router = APIRouter(tags=["results"])
@@ -69,25 +66,24 @@ def get_trends(
         if by is not None:
             require_column(result, "by", by)
         # Shares are of all clusters, even where one is shown.
-        rows = daily_counts(result, by, replace(only, members=None))
-        counted = [row for row in rows if row.day or interval == "all"]
-        periods, period_of = _periods(result, counted, interval, only)
-        values, value_of = _values(counted, top) if by else ([None], [0] * len(counted))
-        cluster_of = [result.layer.cluster_of(row.component, row.moved_to) for row in counted]
-        clusters = {at: place for place, at in enumerate([*sizes(result), *[None] * (None in cluster_of)])}
-        shape = len(values), len(clusters), len(periods)
+        only = replace(only, members=None)
+        daily = daily_counts(result, Breakdown(interval != "all", by, top if by else 0), only)
+        periods, period_of = _periods(result, daily.days, interval, only)
+        clusters = {at: place for place, at in enumerate([*sizes(result), *[None] * (-1 in daily.clusters)])}
+        shape = len(daily.names), len(clusters), len(periods)
         if np.prod(shape) > _MOST_COUNTS:
             cure = "Take a longer `interval`, a lower `top`, or `since` and `until`."
             raise ProblemError("invalid_request", f"The answer would have over {_MOST_COUNTS:,} counts. {cure}")
         counts = np.zeros(shape, int)
-        cells = np.array([value_of, [clusters[at] for at in cluster_of], period_of], int)
-        np.add.at(counts, tuple(cells), [row.documents for row in counted])
+        ids, id_of = np.unique(daily.clusters, return_inverse=True)
+        places = np.array([clusters[None if at < 0 else at] for at in ids.tolist()], int)
+        np.add.at(counts, (daily.values, places[id_of], period_of), daily.documents)
         shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).round(4)
         items = [
             {"cluster": cluster, "name": result.layer.name_of(cluster), "value": value}
             | {"total": int(counts[at, place].sum()), "counts": counts[at, place].tolist()}
             | {"shares": shares[at, place].tolist()}
-            for at, value in enumerate(values)
+            for at, value in enumerate(daily.names)
             for cluster, place in clusters.items()
             if filtered.cluster in (None, cluster)
         ]
@@ -97,34 +93,20 @@ def get_trends(
             by=by,
             periods=[period | {"total": total} for period, total in zip(periods, totals, strict=True)],
             items=items,
-            undated=sum(row.documents for row in rows) - sum(totals),
+            undated=daily.undated,
         )
 
 
-@remembered(8, memory.EVERYTHING)
-def daily_counts(result: Result, column: str | None, only: Filter) -> Sequence[Row]:
-    return result.documents.by_day(column, only)
-
-
-def _values(rows: Sequence[Row], top: int) -> tuple[list[str | None], list[int]]:
-    """The values that get a series, and each row's place among them."""
-    totals: Counter[str] = Counter()
-    for row in rows:
-        totals[row.value] += row.documents
-    kept = {value: place for place, value in enumerate(sorted(totals, key=lambda each: (-totals[each], each))[:top])}
-    return [*kept, *[None] * (len(totals) > top)], [kept.get(row.value, top) for row in rows]
-
-
 def _periods(
-    result: Result, rows: Sequence[Row], interval: Interval | Literal["all"], only: Filter
+    result: Result, days: Days, interval: Interval | Literal["all"], only: Filter
 ) -> tuple[list[dict[str, Any]], NDArray[np.int64]]:
-    """From `since` or the corpus's first day to `until` or its last, and each row's place among them."""
+    """From `since` or the corpus's first day to `until` or its last, and each day's place among them."""
     if interval == "all":
-        return [{"start": None, "end": None, "is_complete": True}], np.zeros(len(rows), np.int64)
-    days = [row.day for row in daily_counts(result, None, EVERYTHING) if row.day] + [row.day for row in rows]
-    if not days:
+        return [{"start": None, "end": None, "is_complete": True}], np.zeros(len(days), np.int64)
+    all_days = days if only == EVERYTHING else np.append(days, daily_counts(result, Breakdown(), EVERYTHING).days)
+    if not len(all_days):
         return [], np.zeros(0, np.int64)
-    earliest, latest = np.array([min(days), max(days)], "datetime64[D]")
+    earliest, latest = all_days.min(), all_days.max()
     first = np.datetime64(only.since.date()) if only.since else earliest
     last = np.datetime64((only.before - timedelta(microseconds=1)).date()) if only.before else latest
     lowest, highest = period_numbers(np.array([first, last]), interval)
@@ -137,4 +119,4 @@ def _periods(
         {"start": str(start), "end": str(end), "is_complete": bool(covered[0] <= start and end <= covered[1])}
         for start, end in zip(bounds[:-1], bounds[1:] - np.timedelta64(1, "D"), strict=True)
     ]
-    return periods, period_numbers(np.array([row.day for row in rows], "datetime64[D]"), interval) - lowest
+    return periods, period_numbers(days, interval) - lowest

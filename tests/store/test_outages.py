@@ -19,6 +19,16 @@ def test_a_transaction_that_postgres_ended_as_idle_is_an_outage(postgres):
         dawdle()
 
 
+def test_a_read_replaces_a_connection_that_postgres_has_closed(postgres):
+    database = Database(postgres.new_database())
+    with database.read() as connection:
+        closed = connection.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+    postgres.execute(f"SELECT pg_terminate_backend({closed}, 5000), pg_sleep(0.05)")
+    with database.read() as connection:
+        assert connection.exec_driver_sql("SELECT pg_backend_pid()").scalar() != closed
+    database.close()
+
+
 def test_statistics_that_cannot_be_gathered_fail_no_request(postgres):
     database = Database(postgres.new_database() + "?options=-c%20lock_timeout%3D10ms")
     upgrade(database)
