@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import gc
 import json
 import logging
 import os
@@ -49,9 +50,13 @@ def main() -> None:
 
     if sys.argv[1] == "train":
         _prepare_to_train()
+    # A job makes millions of rows, and the collector would walk them and all that was imported again and again.
+    gc.freeze()
+    gc.set_threshold(100_000)
     most_bytes = psutil.Process().memory_info().rss + _MOST_GROWTH_BYTES
     while True:
         outcome = _attempt(partial(run, database, terms), claims.get(), reports)
+        gc.collect()
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)  # glibc's way to hand freed memory back.
         outcome["reusable"] = not outcome["error"] and psutil.Process().memory_info().rss < most_bytes
