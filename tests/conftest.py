@@ -17,16 +17,32 @@ from tests.harness.service import Service
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
+# Processes take groups in this order: the slow and the waiting first, so that none is left with a long one at the end.
+_SLOWEST_FIRST = "worker", "page", "cli", "test_", "migrations", "app/test_", "models/test_", "models", "benchmarks", ""
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a running service stay in one process."""
+
+    def shared_deployment(item):
+        is_shared = {"deploy", "shared_service"}.issubset(item.fixturenames)
+        return item.callspec.params["deploy"] if is_shared else None
+
+    def turn(item):
+        path = item.nodeid.removeprefix("tests/")
+        return not shared_deployment(item), [path.startswith(start) for start in _SLOWEST_FIRST].index(True)
+
     for item in items:
-        deployment = getattr(item, "callspec", None) and item.callspec.params.get("deploy")
-        shares_a_folder = item.path.parent.name in ("page", "client", "docs")
-        item.add_marker(
-            pytest.mark.xdist_group(deployment or (item.path.parent if shares_a_folder else item.path).name)
-        )
+        together = item.path.parent if item.path.parent.name == "page" else item.path
+        item.add_marker(pytest.mark.xdist_group(shared_deployment(item) or f"{together.parent.name}/{together.name}"))
+    items.sort(key=turn)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _services_start_cold():
+    """Most of them train once or never. Those that many tests share ask for the warm-up."""
+    Service.warms_up = False
 
 
 def require(present, what):
@@ -100,7 +116,7 @@ def deploy(request, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_service(deploy):
-    with deploy() as started:
+    with deploy(warms_up=True) as started:
         yield started
 
 

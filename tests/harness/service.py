@@ -13,6 +13,7 @@ import psutil
 from tests.harness.servers import free_port, wait_for
 
 SHOAL = Path(sys.executable).with_name("shoal")
+_COLD = Path(__file__).with_name("cold")
 
 
 def environment(**settings):
@@ -24,8 +25,10 @@ class Service:
     """`shoal serve` and, given a `broker_url`, `shoal worker`."""
 
     patience = 180
+    warms_up = True
 
-    def __init__(self, folder, command=SHOAL, log=2, **settings):
+    def __init__(self, folder, command=SHOAL, log=2, warms_up=False, **settings):
+        self.warms_up |= warms_up
         self._folder, self._command, self._log = folder, command, log
         self.settings = {"port": free_port(), "data_dir": folder / "data", "log_level": "warning", **settings}
         self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.settings['port']}", timeout=600, trust_env=False)
@@ -129,7 +132,10 @@ class Service:
 
     def _spawn(self, name):
         streams = {"stdout": self._log, "stderr": self._log}
-        return subprocess.Popen([self._command, name], env=environment(**self.settings), cwd=self._folder, **streams)
+        variables = environment(**self.settings)
+        if not self.warms_up:
+            variables["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_COLD), variables.get("PYTHONPATH")]))
+        return subprocess.Popen([self._command, name], env=variables, cwd=self._folder, **streams)
 
     def _is_healthy(self):
         assert self.api.poll() is None, "shoal serve has ended"

@@ -20,7 +20,7 @@ def browser():
 
 @pytest.fixture(scope="package")
 def site(browser, tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("page")) as started:
+    with Service(tmp_path_factory.mktemp("page"), warms_up=True) as started:
         yield started
 
 
