@@ -8,8 +8,8 @@ from statistics import mean
 from typing import Any
 
 from sklearn.decomposition import NMF
+from threadpoolctl import threadpool_limits
 
-from benchmarks.libraries import run_library
 from models.algorithms.registry import ALGORITHMS
 from models.algorithms.task import Task
 from models.classical.divergence import kl_error
@@ -50,19 +50,21 @@ def timeline(algorithm: str, features: Features, k: int | None, **params: Any) -
     chosen = ALGORITHMS[algorithm]
     # Loads the compiled loops.
     chosen.train(Task(features[:50], 2, 0, lambda *_: None), chosen.params(**params))
-    times, start = [], time.perf_counter()
-    task = Task(features, k, 0, lambda *_: times.append(time.perf_counter() - start))
+    times, start = [], time.process_time()
+    task = Task(features, k, 0, lambda *_: times.append(time.process_time() - start))
     errors = [row["kl_error"] for row in chosen.train(task, chosen.params(**params)).history[1:] if "kl_error" in row]
-    return Timeline(time.perf_counter() - start, list(zip(times, errors, strict=False)))
+    return Timeline(time.process_time() - start, list(zip(times, errors, strict=False)))
 
 
-def print_speed(corpus: Path, texts: list[str], k: int) -> None:
+@threadpool_limits.wrap(1)
+def print_speed(texts: list[str], k: int) -> None:
+    """In CPU seconds."""
     _, features = Featurizer.fit(texts, None, TrainingOptions(encoder="none"), lambda _: None, print)
     features = features[features.has_terms.nonzero()[0]]
 
-    peer, start = NMF(k, beta_loss="kullback-leibler", solver="mu", random_state=0), time.perf_counter()
+    peer, start = NMF(k, beta_loss="kullback-leibler", solver="mu", random_state=0), time.process_time()
     parts = peer.fit_transform(features.weights)
-    seconds, target = time.perf_counter() - start, kl_error(features.weights, parts, peer.components_.T)
+    seconds, target = time.process_time() - start, kl_error(features.weights, parts, peer.components_.T)
     print("| KL factorisation | Final error | Iterations | Time | To scikit-learn's error | Share of its time |")
     print("|---" * 6 + "|")
     print(f"| scikit-learn | {target:.4f} | {peer.n_iter_} | {seconds:.1f} s | | |")
@@ -79,8 +81,7 @@ def print_speed(corpus: Path, texts: list[str], k: int) -> None:
     slow, error = runs["plsa, random start"].errors[-1]
     quick = runs["plsa"].reaching(error)
     print(f"\nPLSA reaches {error:.4f} in {slow:.2f} s from a random start, and in {quick:.2f} s from k-means.")
-    yardstick, sweeps = run_library("scikit-learn", corpus, range(1))[0].seconds, timeline("gsdpmm", features, None)
-    print(f"gsdpmm's 30 sweeps: {sweeps.seconds:.1f} s, or {sweeps.seconds / yardstick:.2f} of {yardstick:.1f} s.")
+    print(f"gsdpmm's 30 sweeps: {timeline('gsdpmm', features, None).seconds:.1f} s.")
 
 
 def print_quality(texts: list[str], labels: list[str], seeds: int) -> None:
@@ -89,9 +90,9 @@ def print_quality(texts: list[str], labels: list[str], seeds: int) -> None:
         params, runs = dict(variant), []
         k = params.pop("k", len(set(labels)))
         for seed in range(seeds):
-            start = time.perf_counter()
+            start = time.process_time()
             training = train(texts, TrainingOptions(algorithm=algorithm, k=k, seed=seed, params=params, encoder="none"))
-            figures = {"seconds": time.perf_counter() - start, "k": len(training.components)}
+            figures = {"seconds": time.process_time() - start, "k": len(training.components)}
             runs.append(figures | training.metrics | agreement(labels, training.assignments.component))
         cells = (f"{mean(run[name] for run in runs):.3f}" if name in runs[0] else "" for name in _COLUMNS)
         print(f"| {algorithm} {variant or ''} | {' | '.join(cells)} |", flush=True)
@@ -108,7 +109,7 @@ def main() -> None:
     if arguments.seeds:
         print_quality(texts, labels, arguments.seeds)
     else:
-        print_speed(corpus, texts, len(set(labels)))
+        print_speed(texts, len(set(labels)))
 
 
 if __name__ == "__main__":
