@@ -17,7 +17,6 @@ from models.warm_start.seeding import best_centres, centres_of, improved_labels
 BUDGET = Budget(epochs=2, most_steps=3000, largest_batch=64)
 _ROUNDS = 4
 _LEARNING_RATE = 2e-3
-_ANCHOR_WEIGHT = 1
 _STARTS = 6
 _K_MEANS_STEPS = 15
 _SAMPLED_DOCUMENTS = 20_000
@@ -54,7 +53,6 @@ def train(task: Task, params: LckNfcParams) -> Trained:
 
     k, features, random = task.k, task.features, np.random.default_rng(task.seed)
     schedule = replace(BUDGET.schedule(len(features), params.steps), learning_rate=_LEARNING_RATE)
-    schedule = replace(schedule, term_weights=lambda _: {"anchor": _ANCHOR_WEIGHT})
     word_vectors, anchors = _latent_semantics(features.weights, params.dimensions, random)
     trainer = Trainer(random, lambda done: task.progress("train", done))
     # A round clusters the documents that it has steps for.
