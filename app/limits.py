@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 from sqlalchemy import Connection
 
 from app.problems import ProblemError
-from models.encoder_choice import ENGLISH_ENCODER
+from models.encoder_choice import ENGLISH_ENCODER, GPU_ENCODER
 from models.options import TrainingOptions
 from store import jobs
 
@@ -43,7 +43,8 @@ class Limits:
             raise ProblemError("encoder_not_allowed", f"encoder: must be one of {allowed}. SHOAL_ENCODERS sets these.")
         if options.encoder == "auto" and ENGLISH_ENCODER not in self.encoders:
             return options.model_copy(update={"encoder": "none"})
-        return options
+        allows_gpu_encoder = options.encoder != "auto" or GPU_ENCODER in self.encoders
+        return options.model_copy(update={"gpu_encoder_allowed": allows_gpu_encoder})
 
 
 async def _limits(request: Request) -> Any:

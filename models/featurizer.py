@@ -52,7 +52,10 @@ class Featurizer:
         if encoder == "auto" and not params.reads_vectors:
             encoder = "none"
         elif encoder == "auto":
-            encoder = choose_encoder(texts, len(texts) + unsampled, analyzer.languages, analyzer.cleaner)
+            documents = len(texts) + unsampled
+            encoder = choose_encoder(
+                texts, documents, analyzer.languages, analyzer.cleaner, options.gpu_encoder_allowed
+            )
         if encoder not in ("none", "provided"):
             try:
                 revision = load_encoder(encoder, REVISIONS.get(encoder)).revision

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from models.algorithms.interface import Params
 from models.algorithms.registry import ALGORITHMS
@@ -57,6 +58,8 @@ class TrainingOptions(BaseModel):
     categories: list[Category] = Field(
         [], max_length=MOST_CATEGORIES, description="Each gets one of the k clusters; the others are found freely."
     )
+    # The API sets this from the operator's list, which the worker does not have. It is no part of a request.
+    gpu_encoder_allowed: SkipJsonSchema[bool] = Field(True, exclude_if=bool)
 
     @field_validator("k", mode="wrap")
     @classmethod

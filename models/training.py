@@ -15,6 +15,7 @@ from models.cues import read_cues
 from models.describe.clusters import Component, WeightedWords, describe_components, describe_dimensions
 from models.describe.coherence import topic_quality
 from models.describe.topics import cluster_topics
+from models.encoder import encoding_on_cuda
 from models.featurizer import Featurizer
 from models.fit import Fit, predict_in_blocks
 from models.guidance import Guide, Hints
@@ -48,6 +49,7 @@ class Training:
     warnings: list[str]
 
 
+@encoding_on_cuda()
 def train(
     texts: Sequence[str],
     options: TrainingOptions,

@@ -7,6 +7,7 @@ import json
 import numpy as np
 import polars as pl
 
+from models.encoder_choice import GPU_ENCODER
 from tests.harness.corpora import EXAMPLE
 from tests.harness.service import checked
 
@@ -21,7 +22,7 @@ def test_a_file_goes_in_and_every_kind_of_result_comes_out(service, hub_model):
 
     job = service.finished(created["job"])
     assert (job["status"], job["progress"]["fraction"], job["error"], job["warnings"]) == ("succeeded", 1, None, [])
-    assert (job["options"]["language"], job["options"]["encoder"]) == ("en", hub_model())
+    assert (job["options"]["language"], job["options"]["encoder"]) in [("en", hub_model()), ("en", GPU_ENCODER)]
     model = service.get(f"/models/{job['model_id']}")
     assert (model["k"], model["algorithm"], model["is_current"]) == (8, "nvtc", True)
     assert model["metrics"]["acc"] > 0.75

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from app.limits import Limits
+from app.submission import JobOptions
 from models import encoder, encoder_choice
 from models.arrays import unit_rows
 from models.encoder import Encoder, encoding_on_cuda, load_encoder
@@ -71,6 +73,13 @@ def test_auto_follows_the_device_and_the_operators_list(gpu_encoder, hub_model, 
         monkeypatch.setattr(encoder_choice, "GPU_ENCODER", str(tmp_path))
         monkeypatch.setitem(REVISIONS, str(tmp_path), None)
         assert chosen(allowed=True) == on_cpu
+
+
+@pytest.mark.parametrize("listed", [(ENGLISH_ENCODER,), (ENGLISH_ENCODER, GPU_ENCODER)])
+def test_the_operators_list_reaches_the_worker_whatever_the_request_says(gpu_encoder, listed):
+    asked = JobOptions(k=2, algorithm="mixture", gpu_encoder_allowed=GPU_ENCODER not in listed)
+    stored = Limits(encoders=listed).permitted(asked).for_training()
+    assert train(TEXTS[:4], TrainingOptions(**stored)).options.encoder == listed[-1]
 
 
 def test_either_runtime_can_pool_by_the_first_token(hub_model, tmp_path):

@@ -40,6 +40,7 @@ def test_the_encoder_sees_the_message_alone(hub_model):
 
 
 def test_an_encoder_that_cannot_be_had(tmp_path, monkeypatch):
+    monkeypatch.setattr(encoder_choice, "encodes_on_cuda", lambda: False)
     monkeypatch.setattr(encoder_choice, "ENGLISH_ENCODER", str(tmp_path))
     training = train(TEXTS, TrainingOptions(**QUICK))
     assert (training.options.encoder, len(training.components)) == ("none", 3)
@@ -52,7 +53,8 @@ def test_an_encoder_from_a_folder_gives_what_the_hub_gives(hub_model):
     from_hub = load_encoder(hub_model())
     folder = snapshot_download(ENGLISH_ENCODER, revision=from_hub.revision, allow_patterns=["tokenizer.json"])
     assert np.array_equal(load_encoder(folder).encode(TEXTS), from_hub.encode(TEXTS))
-    assert train(TEXTS, TrainingOptions(**QUICK)).fit.featurizer.encoder_revision == from_hub.revision
+    featurizer = train(TEXTS, TrainingOptions(**QUICK, gpu_encoder_allowed=False)).fit.featurizer
+    assert featurizer.encoder_revision == from_hub.revision
 
 
 def test_both_runtimes_agree_and_neither_depends_on_the_batch(hub_model):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from models.arrays import unit_rows
+from models.encoder_choice import GPU_ENCODER
 from models.metrics import agreement
 from models.options import TrainingOptions
 from models.training import train
@@ -55,7 +56,7 @@ def test_questions_of_unseen_kinds_do_not_fit(labelled, hub_model):
     documents = labelled("banking77")[:7000]
     hidden = random.Random(0).sample(sorted({each["label"] for each in documents}), 15)
     training, _ = trained([each for each in documents[:5500] if each["label"] not in hidden])
-    assert training.options.encoder == hub_model()
+    assert training.options.encoder in (hub_model(), GPU_ENCODER)
     fits = training.fit.predict([each["text"] for each in documents[5500:]]).fits
     is_hidden = np.array([each["label"] in hidden for each in documents[5500:]])
     assert fits[~is_hidden].mean() > 0.89
