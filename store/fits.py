@@ -1,13 +1,13 @@
 """Fits: what an attempt writes, unseen until a model is published on it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Table, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from store import jobs
 from store import tables as t
@@ -37,13 +37,13 @@ def write(database: Database, claim: Claim, fit: NewFit) -> int:
     for number, content in enumerate(chunks(np.frombuffer(fit.saved, np.uint8))):
         with fenced() as connection:
             insert_many(connection, t.fit_chunks, [(key, number, content)])
-    count = 0
+    written = 0
     for assigned in fit.assigned:
         rows, records = list(_rows(key, assigned)), _records(assigned)
         with fenced() as connection:
             _append(connection, key, rows, records)
-        count += len(rows)
-    database.note_new_rows(t.assignments, count)
+        written += len(rows)
+    database.note_new_rows(t.assignments, written)
     return key
 
 
@@ -108,7 +108,8 @@ def _insert_fit(connection: Connection, claim: Claim, fit: NewFit) -> int:
 
 def saved_form(connection: Connection, key: int) -> bytes:
     """Empty if the fit has just been deleted."""
-    return b"".join(_contents(connection, t.fit_chunks, key))
+    own = select(t.fit_chunks.c.content).where(t.fit_chunks.c.fit_key == key)
+    return b"".join(connection.scalars(own.order_by(t.fit_chunks.c.number)))
 
 
 def embeddings(
@@ -116,7 +117,7 @@ def embeddings(
 ) -> NDArray[np.float32]:
     """A row for each of these documents, whose positions ascend. Zeros where the fit has not seen that revision."""
     vectors = np.zeros((len(positions), dimensions), np.float32)
-    for content in _contents(connection, t.embedding_chunks, key) if len(positions) else ():
+    for content in _embedding_chunks(connection, key) if len(positions) else ():
         records = np.frombuffer(content, embedding_record(dimensions))
         rows = np.minimum(np.searchsorted(positions, records["position"]), len(positions) - 1)
         is_live = (positions[rows] == records["position"]) & (revisions[rows] == records["revision"])
@@ -156,5 +157,10 @@ def remove(database: Database, key: int) -> None:
         connection.execute(delete(t.fits).where(t.fits.c.key == key))
 
 
-def _contents(connection: Connection, table: Table, key: int) -> Iterable[bytes]:
-    return connection.scalars(select(table.c.content).where(table.c.fit_key == key).order_by(table.c.number))
+def _embedding_chunks(connection: Connection, key: int) -> Iterator[bytes]:
+    """One query for each, since Postgres would send them all at once, and in hexadecimal."""
+    own = select(t.embedding_chunks.c.content).where(t.embedding_chunks.c.fit_key == key)
+    for number in count():
+        if (content := connection.scalar(own.where(t.embedding_chunks.c.number == number))) is None:
+            return
+        yield content
