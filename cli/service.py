@@ -29,7 +29,7 @@ def serve(settings: Settings) -> None:
     # Batches of rows hold no cycles, and by default each would be walked several times.
     gc.set_threshold(10_000)
     # A request lets go of the interpreter many times, and each time waits this long for an upload to do the same.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     server.run([listener])
 
 
