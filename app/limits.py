@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 from sqlalchemy import Connection
 
 from app.problems import ProblemError
-from models.encoder_choice import ENGLISH_ENCODER, GPU_ENCODER
+from models.encoders.choice import ENGLISH_ENCODER, GPU_ENCODER
 from models.options import TrainingOptions
 from store import jobs
 

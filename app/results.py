@@ -12,11 +12,11 @@ from app import memory
 from app.dependencies import found
 from app.memory import remembered
 from app.problems import ProblemError
+from models.analyses.neighbours import EmbeddingIndex
 from models.arrays import Integers
-from models.fit import Fit
-from models.layer import Layer
-from models.neighbours import EmbeddingIndex
-from models.saved import load_fit
+from models.fitted.fit import Fit
+from models.fitted.layer import Layer
+from models.fitted.saved import load_fit
 from store import corpora, fits, models
 from store.database import Row
 from store.documents import AssignedDocuments

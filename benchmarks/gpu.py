@@ -14,11 +14,11 @@ import numpy as np
 import torch
 
 from benchmarks.tickets import spliced
-from models.encoder_networks import TorchNetwork
+from models.encoders.networks import TorchNetwork
 from models.featurizer import Featurizer
+from models.fitted.saved import load_fit, save_fit
 from models.metrics import agreement
 from models.options import TrainingOptions
-from models.saved import load_fit, save_fit
 from models.training import train, warm_up
 from models.unsampled import Unsampled
 from models.warm_start.gpu.backend import torch_backend
@@ -117,7 +117,9 @@ def _on(device: str) -> Iterator[None]:
             stack.enter_context(patch("torch.cuda.is_available", lambda: False))
         if device == "stand-in":
             stack.enter_context(patch("models.warm_start.search._backend_for", lambda _: torch_backend("cpu")))
-            stack.enter_context(patch.multiple("models.encoder", has_cuda=lambda: True, TorchNetwork=network_on_cpu))
+            stack.enter_context(
+                patch.multiple("models.encoders.encoder", has_cuda=lambda: True, TorchNetwork=network_on_cpu)
+            )
         yield
 
 

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from models.arrays import Floats, unit_rows
-from models.encoder import load_encoder
-from models.encoder_choice import REVISIONS, choose_encoder
+from models.encoders.choice import REVISIONS, choose_encoder
+from models.encoders.encoder import load_encoder
 from models.errors import ModelError
 from models.features import Features
 from models.options import TrainingOptions

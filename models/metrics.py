@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Integers
+from models.fitted.layer import Layer
 from models.information import information_distance
-from models.layer import Layer
 
 # Beyond this the labels are ids, not classes, and AMI would take minutes.
 _MOST_CLASSES = 2000

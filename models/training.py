@@ -9,18 +9,18 @@ from models.algorithms.interface import Trained
 from models.algorithms.registry import ALGORITHMS
 from models.algorithms.task import Progress, Task
 from models.arrays import Floats, Integers
-from models.assignments import Assignments
 from models.copies import thin_out_copies, thin_out_near_copies
 from models.cues import read_cues
 from models.describe.clusters import Component, WeightedWords, describe_components, describe_dimensions
 from models.describe.coherence import topic_quality
 from models.describe.topics import cluster_topics
-from models.encoder import encoding_on_cuda
+from models.encoders.encoder import encoding_on_cuda
 from models.featurizer import Featurizer
-from models.fit import Fit, predict_in_blocks
+from models.fitted.assignments import Assignments
+from models.fitted.fit import Fit, predict_in_blocks
+from models.fitted.resemblance import Resemblance
 from models.guidance import Guide, Hints
 from models.options import Category, TrainingOptions
-from models.resemblance import Resemblance
 from models.spool import Spool
 from models.unsampled import Unsampled, to_learn_from
 

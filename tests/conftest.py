@@ -6,8 +6,8 @@ import pytest
 from hypothesis import settings
 
 from migrations.upgrade import upgrade
-from models.encoder import load_encoder
-from models.encoder_choice import ENGLISH_ENCODER
+from models.encoders.choice import ENGLISH_ENCODER
+from models.encoders.encoder import load_encoder
 from models.errors import ModelError
 from store.database import Database
 from tests.harness.corpora import LABELLED, read_labelled

@@ -7,7 +7,7 @@ import json
 import numpy as np
 import polars as pl
 
-from models.encoder_choice import GPU_ENCODER
+from models.encoders.choice import GPU_ENCODER
 from tests.harness.corpora import EXAMPLE
 from tests.harness.service import checked
 

@@ -1,8 +1,8 @@
 """An assignment job: the corpus's current model places the documents that it has not seen."""
 
 from models.algorithms.task import Progress
-from models.fit import Fit
-from models.saved import load_fit
+from models.fitted.fit import Fit
+from models.fitted.saved import load_fit
 from store import corpora, fits, jobs, models
 from store import tables as t
 from store.database import Database, Row

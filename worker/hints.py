@@ -6,8 +6,8 @@ import numpy as np
 from sqlalchemy import Connection
 
 from models.arrays import Integers
+from models.fitted.layer import Layer
 from models.guidance import Hints
-from models.layer import Layer
 from models.options import TrainingOptions
 from store import documents, models
 from store.database import Row

@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from models.layer import Layer
-from models.lineage import carried_over, losses
+from models.fitted.layer import Layer
+from models.fitted.lineage import carried_over, losses
 from models.metrics import after_regrouping
 from store import corpora, jobs, models
 from store.database import Row

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from models.algorithms.task import Progress
 from models.arrays import Integers
-from models.assignments import Assignments
+from models.fitted.assignments import Assignments
 from models.text.cleaner import distinct_words
 from models.training import TRAINED, Training
 from store import wording

@@ -14,14 +14,14 @@ from sqlalchemy import Connection
 
 from models.algorithms.task import Progress
 from models.arrays import Integers
-from models.assignments import Assignments
 from models.errors import ModelError
-from models.fit import Split
+from models.fitted.assignments import Assignments
+from models.fitted.fit import Split
+from models.fitted.layer import Layer
+from models.fitted.saved import load_fit, save_fit
 from models.guidance import Hints
-from models.layer import Layer
 from models.metrics import after_regrouping
 from models.options import TrainingOptions
-from models.saved import load_fit, save_fit
 from models.training import Training
 from store import corpora, fits, jobs, models
 from store.database import Database, Row

@@ -7,11 +7,11 @@ from itertools import chain
 
 from models.algorithms.task import Progress
 from models.checkpoints import Shelf, kept_on
+from models.fitted.layer import Layer, Part
+from models.fitted.saved import save_fit
 from models.guidance import Hints
-from models.layer import Layer, Part
 from models.metrics import agreement
 from models.options import TrainingOptions
-from models.saved import save_fit
 from store import checkpoints, corpora, documents, fits, jobs
 from store.database import OUTAGES, Database
 from store.records import Claim, NewFit

@@ -7,7 +7,7 @@ from typing import Any
 from app.choosing import ModelChoice
 from app.exports.columns import ADDED, free_name
 from app.filtering import FilterChoice
-from models.layer import Layer
+from models.fitted.layer import Layer
 from store.database import Row
 
 _ROWS_AT_ONCE = 2000

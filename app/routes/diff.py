@@ -8,7 +8,7 @@ from app.dependencies import found
 from app.descriptions import sizes
 from app.problems import ProblemError
 from app.results import Answer, Result
-from models.lineage import difference
+from models.fitted.lineage import difference
 from store import models
 
 router = APIRouter(tags=["results"])

@@ -53,7 +53,7 @@ def list_duplicates(
 @remembered(4, memory.EVERYTHING)
 def _groups(result: Result, only: Filter, similarity: float) -> list[tuple[int, list[str]]]:
     """Each group's first position, and its ids."""
-    from models.duplicates import near_duplicate_groups
+    from models.analyses.duplicates import near_duplicate_groups
 
     positions: list[int] = []
     ids: list[str] = []

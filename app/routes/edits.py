@@ -16,7 +16,7 @@ from app.results import Result
 from app.routes.jobs import ACCEPTED, Job, read_job
 from app.routes.models import Model
 from app.submission import LONGEST_NAME
-from models.layer import Layer
+from models.fitted.layer import Layer
 from models.metrics import after_regrouping
 from models.options import MOST_CLUSTERS
 from store import jobs, models

@@ -13,8 +13,8 @@ from app.downloads import download_headers, download_of
 from app.exports.rows import Outlet
 from app.filtering import Filtered, matching
 from app.results import Answer, reason_of
+from models.analyses.neighbours import EmbeddingIndex
 from models.arrays import Integers
-from models.neighbours import EmbeddingIndex
 from store.filters import Filter
 
 router = APIRouter(prefix="/embeddings", tags=["results"])

@@ -11,9 +11,9 @@ from app.daily_counts import daily_counts
 from app.descriptions import sizes
 from app.memory import remembered
 from app.results import Answer, Result, Snippet, snippets
+from models.analyses.spikes import spikes
 from models.options import TrainingOptions
 from models.sampling import scattered
-from models.spikes import spikes
 from store import fits
 from store.filters import EVERYTHING, Breakdown
 from store.tables import now
@@ -94,7 +94,7 @@ def _new_groups(result: Result) -> tuple[list[NewGroup], int]:
     is_added = positions >= result.model.trained_until
     if not is_added.any():
         return [], 0
-    from models.emerging import find_new_groups
+    from models.analyses.emerging import find_new_groups
 
     added = result.documents.openings(positions[is_added][-_MOST_ADDED:].tolist(), _OPENING_CHARACTERS)
     known = result.documents.openings(scattered(positions[~is_added])[:_MOST_KNOWN].tolist(), _OPENING_CHARACTERS)

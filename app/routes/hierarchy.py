@@ -8,7 +8,7 @@ from app.choosing import Chosen
 from app.descriptions import sizes
 from app.memory import remembered
 from app.results import Answer, Result
-from models.hierarchy import joins
+from models.analyses.hierarchy import joins
 
 router = APIRouter(tags=["results"])
 _NAME_PARTS = 3

@@ -52,7 +52,7 @@ def get_map(
 
 @remembered(16, memory.ASSIGNMENTS)
 def _lay_out(result: Result) -> tuple[Integers, Floats, int]:
-    from models.tsne import lay_out
+    from models.analyses.tsne import lay_out
 
     placed = result.placements.positions[result.placements.components >= 0]
     sample = scattered(placed)[:_MOST_POINTS]

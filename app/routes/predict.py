@@ -9,7 +9,7 @@ from app.cleaning import clean_json
 from app.intake import LONGEST_TEXT
 from app.problems import ProblemError
 from app.results import Answer, Placement, Result
-from models.assignments import Assignments
+from models.fitted.assignments import Assignments
 from store.records import Assignment
 
 router = APIRouter(tags=["results"])

@@ -7,7 +7,7 @@ from app.choosing import Chosen
 from app.filtering import Filtered, matching
 from app.results import Answer, Result, reason_of
 from app.routes.predict import Text, Vector, assign
-from models.assignments import REASONS
+from models.fitted.assignments import REASONS
 
 router = APIRouter(prefix="/similar", tags=["results"])
 _MOST = 1000

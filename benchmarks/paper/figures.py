@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from benchmarks.paper.experiments import Cells
 from benchmarks.paper.runs import Results, Run
 from benchmarks.paper.systems import TITLES
-from models.tsne import tsne
+from models.analyses.tsne import tsne
 
 _PANEL_INCHES = 3.2
 _PALETTE = np.vstack([colormaps[name].colors for name in ("tab20", "tab20b")])

@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 
 from models.arrays import Floats, Sparse
-from models.assignments import Assignments
 from models.describe.names import Wording, name_clusters
 from models.describe.topics import Topic, dimension_topics
+from models.fitted.assignments import Assignments
 from models.text.vocabulary import Vocabulary
 
 WeightedWords: TypeAlias = list[tuple[str, float]]

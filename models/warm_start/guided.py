@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from models.analyses.novelty import new_subjects
 from models.arrays import Floats, Integers, Mask, Sparse, membership
 from models.guidance import Earlier, Guide
-from models.novelty import new_subjects
 from models.warm_start.assignment import heirs
 from models.warm_start.claiming import claim
 from models.warm_start.continuing import HOLD, one_hot, resize, settle, without_remnants

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.layer import Layer, Part
+from models.fitted.layer import Layer, Part
 from store import corpora, fits, jobs
 from store.records import Assignment, Layout, NewAssignments, NewComponent, NewFit
 from store.tables import DEFAULT_WORKSPACE

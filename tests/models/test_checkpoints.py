@@ -1,9 +1,9 @@
 import pytest
 
-from models import encoder
 from models.checkpoints import Shelf, kept_on
+from models.encoders import encoder
+from models.fitted.saved import save_fit
 from models.options import TrainingOptions
-from models.saved import save_fit
 from models.training import train
 from tests.harness.corpora import subject_texts
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from models.algorithms.registry import ALGORITHMS
-from models.assignments import REASONS
 from models.errors import ModelError
+from models.fitted.assignments import REASONS
+from models.fitted.saved import load_fit, save_fit
 from models.metrics import agreement
 from models.options import TrainingOptions
-from models.saved import load_fit, save_fit
 from models.training import train
 from tests.harness.corpora import SUBJECTS, subject_texts
 from tests.harness.recipes import variants_of

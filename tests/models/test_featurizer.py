@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from huggingface_hub import snapshot_download
 
-from models import encoder_choice
-from models.encoder import load_encoder
-from models.encoder_choice import ENGLISH_ENCODER, choose_encoder
+from models.encoders import choice as encoder_choice
+from models.encoders.choice import ENGLISH_ENCODER, choose_encoder
+from models.encoders.encoder import load_encoder
 from models.errors import ModelError
 from models.options import TrainingOptions
 from models.text.cleaner import Cleaner

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from models.fitted.saved import save_fit
 from models.guidance import Hints
 from models.metrics import agreement
 from models.options import Category, TrainingOptions
-from models.saved import save_fit
 from models.training import train
 from models.warm_start import search
 from tests.harness.corpora import SUBJECTS, subject_texts

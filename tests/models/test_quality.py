@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from models.arrays import unit_rows
-from models.encoder_choice import GPU_ENCODER
+from models.encoders.choice import GPU_ENCODER
 from models.metrics import agreement
 from models.options import TrainingOptions
 from models.training import train

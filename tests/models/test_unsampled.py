@@ -36,5 +36,5 @@ def test_an_earlier_group_that_only_the_rest_has_is_left_free():
 
 
 def test_no_encoder_is_chosen_where_the_whole_corpus_would_take_too_long(monkeypatch):
-    monkeypatch.setattr("models.encoder_choice._MOST_ENCODED_WORDS", 2000)
+    monkeypatch.setattr("models.encoders.choice._MOST_ENCODED_WORDS", 2000)
     assert streamed(TEXTS[:120], TEXTS[120:], options=TrainingOptions(algorithm="mixture")).options.encoder == "none"

@@ -5,10 +5,10 @@ from collections import namedtuple
 import numpy as np
 import pytest
 
-from models.layer import Layer
+from models.fitted.layer import Layer
+from models.fitted.saved import load_fit
 from models.metrics import agreement
 from models.options import TrainingOptions
-from models.saved import load_fit
 from store import corpora, fits, jobs, models
 from store.tables import DEFAULT_WORKSPACE
 from tests.harness.corpora import MORE_SUBJECTS, subject_texts

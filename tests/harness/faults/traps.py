@@ -61,6 +61,7 @@ class Trap:
 
 def is_gone(process):
     try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        # A process shows as a zombie once its first thread has ended, but its parent learns of it after the last.
+        return not process.is_running() or (process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1)
     except psutil.NoSuchProcess:
         return True

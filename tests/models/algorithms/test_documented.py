@@ -4,9 +4,9 @@ import importlib
 import re
 
 from models.algorithms.registry import ALGORITHMS
+from models.fitted.saved import load_fit, save_fit
 from models.metrics import agreement
 from models.options import TrainingOptions
-from models.saved import load_fit, save_fit
 from models.training import train
 from tests.harness.corpora import ROOT, subject_texts
 

@@ -5,13 +5,13 @@ import torch
 from models.algorithms import nvtc_paper
 from models.algorithms.nvtc import _network_inputs
 from models.algorithms.registry import ALGORITHMS
+from models.fitted.saved import load_fit, save_fit
 from models.neural import training as loop
 from models.neural.batches import Documents
 from models.neural.losses import divergences
 from models.neural.schedule import Budget
 from models.neural.training import Trainer
 from models.options import TrainingOptions
-from models.saved import load_fit, save_fit
 from models.training import train
 from tests.harness.corpora import subject_texts
 from tests.harness.devices import CUDA, counted_waits, needs_cuda

@@ -8,8 +8,8 @@ import safetensors.numpy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.fitted.saved import load_fit, save_fit
 from models.options import TrainingOptions
-from models.saved import load_fit, save_fit
 from models.text.analyzer import Analyzer
 from models.text.stream import Stream
 from models.training import train

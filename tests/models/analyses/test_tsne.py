@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.manifold import trustworthiness
 
-from models import tsne
+from models.analyses import tsne
 
 
 def blobs(count, seed=0):

@@ -4,7 +4,7 @@ import string
 
 import pytest
 
-from models.duplicates import near_duplicate_groups
+from models.analyses.duplicates import near_duplicate_groups
 
 DRAW = random.Random(0)
 WORDS = ["".join(DRAW.choices(string.ascii_lowercase, k=DRAW.randint(2, 9))) for _ in range(2000)]

@@ -13,7 +13,7 @@ import safetensors.numpy
 
 from models.algorithms.registry import ALGORITHMS
 from models.errors import ModelError
-from models.fit import Fit
+from models.fitted.fit import Fit
 
 FORMAT = 1
 _DESCRIPTION = "description.json"

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.layer import Layer, Part
-from models.lineage import carried_over, difference, losses
+from models.fitted.layer import Layer, Part
+from models.fitted.lineage import carried_over, difference, losses
 
 
 def plain(k, name="old"):

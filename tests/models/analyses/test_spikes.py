@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.spikes import spikes
+from models.analyses.spikes import spikes
 
 SHARES = np.arange(1, 21) / 210
 

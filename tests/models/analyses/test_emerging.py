@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from models.emerging import find_new_groups
+from models.analyses.emerging import find_new_groups
 from models.options import TrainingOptions
 from tests.harness.corpora import ROOT, SUBJECTS, subject_texts
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from models.encoder import MOST_TOKENS, encodes_on_cuda, load_encoder
+from models.encoders.encoder import MOST_TOKENS, encodes_on_cuda, load_encoder
 from models.errors import ModelError
 from models.text.cleaner import Cleaner
 from models.text.words import split_words

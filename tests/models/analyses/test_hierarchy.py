@@ -1,4 +1,4 @@
-from models.hierarchy import joins
+from models.analyses.hierarchy import joins
 
 
 def test_clusters_that_are_each_others_second_choice_join_first():

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.analyses.novelty import new_subjects
 from models.arrays import Integers, Mask
 from models.copies import thin_out_copies
 from models.describe.names import Wording, name_clusters
 from models.describe.topics import cluster_topics
-from models.novelty import new_subjects
 from models.options import TrainingOptions
 from models.text.analyzer import Analyzer
 from models.text.vocabulary import Vocabulary

@@ -5,13 +5,14 @@ import pytest
 
 from app.limits import Limits
 from app.submission import JobOptions
-from models import encoder, encoder_choice
 from models.arrays import unit_rows
-from models.encoder import Encoder, encoding_on_cuda, load_encoder
-from models.encoder_choice import ENGLISH_ENCODER, GPU_ENCODER, REVISIONS, choose_encoder
-from models.encoder_networks import TorchNetwork
+from models.encoders import choice as encoder_choice
+from models.encoders import encoder
+from models.encoders.choice import ENGLISH_ENCODER, GPU_ENCODER, REVISIONS, choose_encoder
+from models.encoders.encoder import Encoder, encoding_on_cuda, load_encoder
+from models.encoders.networks import TorchNetwork
+from models.fitted.saved import load_fit, save_fit
 from models.options import TrainingOptions
-from models.saved import load_fit, save_fit
 from models.text.cleaner import Cleaner
 from models.training import train
 from tests.harness.corpora import subject_texts

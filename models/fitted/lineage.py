@@ -7,8 +7,8 @@ from itertools import compress
 import numpy as np
 
 from models.arrays import Floats, Integers, Mask
+from models.fitted.layer import Layer, with_distinct_names
 from models.information import information_distance
-from models.layer import Layer, with_distinct_names
 
 # A group continues another if their shared documents are most of one, and no small part of the other.
 _MOST, _NOTABLE = 0.5, 0.2

@@ -8,10 +8,10 @@ from scipy.special import softmax
 
 from models.algorithms.interface import Prediction, Predictor
 from models.arrays import Floats, Integers
-from models.assignments import CHOICES, UNASSIGNED, Assignments
 from models.features import Features
 from models.featurizer import Featurizer
-from models.resemblance import Resemblance
+from models.fitted.assignments import CHOICES, UNASSIGNED, Assignments
+from models.fitted.resemblance import Resemblance
 
 _BLOCK = 8192
 

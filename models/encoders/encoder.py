@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 from models.arrays import Floats, Integers, unit_rows
 from models.checkpoints import Checkpoint
 from models.cuda import has_cuda, torch_memory
-from models.encoder_networks import OnnxNetwork, TorchNetwork
+from models.encoders.networks import OnnxNetwork, TorchNetwork
 from models.errors import ModelError
 
 MOST_TOKENS = 128
