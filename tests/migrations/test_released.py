@@ -27,7 +27,7 @@ def assert_holds(answer, earlier):
         assert answer == (pytest.approx(earlier, abs=1e-3) if isinstance(earlier, float) else earlier)
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
 def test_a_released_database_gives_its_answers(tmp_path, release):
     (tmp_path / "data").mkdir()
     (tmp_path / "data/shoal.db").write_bytes(lzma.decompress((RELEASED / f"{release}.db.xz").read_bytes()))
