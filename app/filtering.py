@@ -11,12 +11,11 @@ from app import memory
 from app.memory import remembered
 from app.problems import ProblemError
 from app.results import Result
-from app.uploads.times import parse_time
+from app.uploads.times import has_time_of_day, parse_time
 from models.arrays import Integers
 from store.filters import EVERYTHING, Filter
 
 _KEYWORD = re.compile(r'"([^"]+)"|([^\s"]+)')
-_MOMENT = re.compile(r":|\dT\d|\d{9}")
 _LISTED_COLUMNS = 30
 _LAST_DAY = datetime(9999, 12, 30, tzinfo=UTC)
 
@@ -57,7 +56,7 @@ def matching(result: Result, only: Filter) -> Integers | None:
 
 def _end_of(until: str) -> datetime:
     """The first moment after it. A date stands for its whole day."""
-    step = timedelta(microseconds=1) if _MOMENT.search(until) else timedelta(days=1)
+    step = timedelta(microseconds=1) if has_time_of_day(until) else timedelta(days=1)
     return min(_time("until", until), _LAST_DAY) + step
 
 

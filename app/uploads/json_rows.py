@@ -1,6 +1,7 @@
 """Reads JSON Lines and JSON files into rows."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -14,6 +15,8 @@ from app.uploads.source import EMPTY_ROW, Cells, Row, Table, TextFile
 
 # Unlike JSON Lines, a single JSON value is parsed whole.
 MAX_JSON_CHARACTERS = 50_000_000
+_TWO_WORDS = re.compile(r"[^\W\d]\W* [^\W\d]")
+_MOST_REPLIES = 10
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _PROSE_SUFFIXES = (".txt", ".csv", ".tsv")
 
@@ -42,8 +45,7 @@ def _items(value: Any, report: ReadReport) -> list[Any]:
             report.warnings.append(f"Only `documents` is read from a file. Pass {others[:10]} as form fields.")
         return list(value["documents"])
     tables = [key for key, items in value.items() if isinstance(items, list) and items and isinstance(items[0], dict)]
-    has_words = "text" in value or any(isinstance(cell, str) and " " in cell for cell in value.values())
-    if len(tables) == 1 and not has_words:
+    if len(tables) == 1 and not _is_one_document(value, len(value[tables[0]])):
         report.warnings.append(f"The items of {tables[0]!r:.60} are read as the documents.")
         return list(value[tables[0]])
     first: Any = next(iter(value.values()), None)
@@ -51,6 +53,12 @@ def _items(value: Any, report: ReadReport) -> list[Any]:
     if is_numbered and all(isinstance(cells, dict) and cells.keys() == first.keys() for cells in value.values()):
         return [{column: cells[row] for column, cells in value.items()} for row in first]
     return [value]
+
+
+def _is_one_document(value: dict[str, Any], items: int) -> bool:
+    """A message with a few replies, rather than a table with a note beside it."""
+    has_words = any(isinstance(cell, str) and _TWO_WORDS.search(cell) for cell in value.values())
+    return "text" in value or (has_words and items <= _MOST_REPLIES)
 
 
 def _first_lines(file: TextFile) -> list[str]:

@@ -20,6 +20,9 @@ _CLOCK = re.compile(
     (?P<year>\ \d{4})? $""",
     re.IGNORECASE | re.VERBOSE,
 )
+# `fromisoformat` takes the 30 of 18.30 for a fraction of a second.
+_DOTTED_CLOCK = re.compile(r"[T ]\d\d\.\d\d")
+_OTHER_CLOCK = re.compile(r":|\dT\d|\d{9}")
 _WEEKDAY_OR_ENDING = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(?<=\d)(?:st|nd|rd|th)\b|(?<=sep)t\b", re.I)
 _PLAIN_DAYS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _ORDERED_DAYS = {"day_first": ("%d %m %Y", "%d %m %y"), "month_first": ("%m %d %Y", "%m %d %y"), None: ()}
@@ -33,12 +36,17 @@ def parse_time(cell: str, order: DateOrder | None) -> datetime | None:
         elif unix := _UNIX_TIME.fullmatch(cell):
             return datetime.fromtimestamp(float(f"{unix[1]}.{(unix[2] or '').lstrip('.')}"), UTC)
         try:
-            moment = datetime.fromisoformat(cell)
+            moment = datetime.fromisoformat(_to_iso(cell, order) if _DOTTED_CLOCK.search(cell) else cell)
         except ValueError:
             moment = datetime.fromisoformat(_to_iso(cell, order))
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def has_time_of_day(cell: str) -> bool:
+    """Of a cell that `parse_time` reads."""
+    return bool(_CLOCK.search(cell) or _OTHER_CLOCK.search(cell))
 
 
 def has_year_last(cell: str) -> bool:

@@ -65,6 +65,11 @@ def test_rows_are_found_inside_an_object(content: Any) -> None:
     assert [(d.id, d.text) for d in read(json.dumps(content), "file.json")[0]] == [("7", "a"), ("8", "b")]
 
 
+@pytest.mark.parametrize(("note", "count"), [("2026-12-31 18:30", 2), ("Request succeeded", 11)])
+def test_a_note_beside_the_rows_does_not_hide_them(note: str, count: int) -> None:
+    assert texts(json.dumps({"message": note, "tickets": [{"text": "a"}] * count}), "file.json") == ["a"] * count
+
+
 def test_one_document_may_have_a_list_of_its_own() -> None:
     assert texts(lines({"body": "My parcel is late", "replies": [{"body": "So sorry"}]})) == ["My parcel is late"]
 

@@ -28,6 +28,8 @@ def table(*cells: str, name: str = "created") -> str:
         ("2026/12/31 7:30:00 PM GMT+1", EVENING),
         ("Thu Dec 31 13:00:00 -0530 2026", EVENING),
         ("31.12.2026 18.30", EVENING),
+        ("2026-12-31 18.30", EVENING),
+        ("2026-12-31T18.30.00Z", EVENING),
         ("1 Sept 2026", DAY.replace(month=9, day=1)),
         *((cell, EVENING) for cell in ("202612311830", "20261231183000", "1798741800000000", "1798741800000000000")),
         ("1798741800", EVENING),
