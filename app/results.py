@@ -67,9 +67,10 @@ class Result:
     def fit(self) -> Fit:
         return load_fit(_still_there(fits.saved_form(self.connection, self.model.fit_key)))
 
-    @property
+    @cached_property
     @remembered(8, memory.ASSIGNMENTS)
     def placements(self) -> Placements:
+        """Of one moment for the whole request, though a change may empty the memory meanwhile."""
         return self.documents.placements()
 
     @property
@@ -77,7 +78,7 @@ class Result:
         """For each of `placements`, or -1."""
         return self.layer.clusters_of(self.placements.positions, self.placements.components)
 
-    @property
+    @cached_property
     @remembered(3, memory.ASSIGNMENTS)
     def embeddings(self) -> EmbeddingIndex:
         self.require_embeddings()
