@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.arrays import Floats, Integers, Mask, Sparse
+from models.sampling import turns
 
 _DAMPING = 0.7
 # A few texts with the same words may well be different sentences.
@@ -31,7 +32,11 @@ def thin_out_near_copies(
     rows = random.permutation(np.flatnonzero(among))
     fingerprints = (matrix * random.random(matrix.shape[1])).sum(axis=1)[rows]
     _, group_of, sizes = np.unique(fingerprints, return_inverse=True, return_counts=True)
-    allowed = np.maximum(np.bincount(group_of, copies[rows]) ** _DAMPING, _HARMLESS_NEAR_COPIES)
-    by_group = np.argsort(group_of, kind="stable")
-    turn_in_group = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.sort(rows[by_group][turn_in_group < np.repeat(allowed, sizes)]), len(sizes)
+    return np.sort(rows[is_within_damping(group_of, copies[rows])]), len(sizes)
+
+
+def is_within_damping(group_of: Integers, copies: Integers | None = None) -> Mask:
+    """The first of each group of near copies, as many as training is to see. Groups are numbered from 0."""
+    allowed = np.maximum(np.bincount(group_of, copies) ** _DAMPING, _HARMLESS_NEAR_COPIES)
+    is_within: Mask = turns(group_of) < allowed[group_of]
+    return is_within

@@ -9,6 +9,7 @@ from models.arrays import Integers
 from models.fitted.layer import Layer
 from models.guidance import Hints
 from models.options import TrainingOptions
+from models.sampling import turns
 from store import documents, models
 from store.database import Row
 from worker.publishing import is_to_activate
@@ -53,9 +54,7 @@ class EarlierGroups:
 
     def few_of_each(self) -> Integers:
         """Positions."""
-        order = np.argsort(self._groups, kind="stable")
-        turn = np.arange(len(order)) - np.searchsorted(self._groups[order], self._groups[order])
-        return self._placed.positions[order[turn < _SAMPLED_PER_GROUP]]
+        return self._placed.positions[turns(self._groups) < _SAMPLED_PER_GROUP]
 
 
 def telling_positions(

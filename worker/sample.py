@@ -7,6 +7,7 @@ import numpy as np
 
 from models.algorithms.task import Progress
 from models.arrays import Floats, Integers, Mask
+from models.copies import is_within_damping
 from models.guidance import Hints
 from models.options import MOST_CLUSTERS, TrainingOptions
 from models.sampling import scattered
@@ -44,7 +45,7 @@ class Sample:
         self._blocks = Spool(noted(*block) for block in _in_blocks(rows))
         everything = np.concatenate(versions)
         most = min(MOST_DOCUMENTS, _MOST_SCORES // k) if isinstance(k, int) else MOST_DOCUMENTS
-        self._is_held = _choose(everything[:, 0], np.concatenate(sizes), most, wanted)
+        self._is_held = self._choose(everything[:, 0], np.concatenate(sizes), most, wanted)
         self.documents = Inputs.joined(list(self._where(self._is_held)))
         if self._is_held.all():
             self._blocks = Spool(())
@@ -54,6 +55,16 @@ class Sample:
     def train(self, options: TrainingOptions, progress: Progress, hints: Hints) -> Training:
         unsampled = Unsampled(int(np.count_nonzero(~self._is_held)), self._unsampled())
         return train(self.documents.texts, options, self.documents.vectors, progress, hints, unsampled)
+
+    def _choose(self, positions: Integers, sizes: Integers, most: int, wanted: Sequence[int]) -> Mask:
+        """The sample stays nearly the same as the corpus grows, and a flood of copies crowds nothing out of it."""
+        if len(positions) <= most and sizes.sum() <= MOST_CHARACTERS:
+            return np.ones(len(positions), bool)
+        order, is_held = np.searchsorted(positions, scattered(positions)), np.isin(positions, wanted)
+        group_of = np.unique(np.concatenate(list(map(_fingerprints, self._blocks))), return_inverse=True)[1]
+        order = order[np.lexsort((~is_within_damping(group_of[order]), ~is_held[order]))][:most]
+        is_held[order[: max(FEWEST_DOCUMENTS, np.count_nonzero(np.cumsum(sizes[order]) <= MOST_CHARACTERS))]] = True
+        return is_held
 
     def _unsampled(self) -> Iterator[tuple[list[str], Floats | None]]:
         return ((block.texts, block.vectors) for block in self._where(~self._is_held))
@@ -83,10 +94,8 @@ def _in_blocks(rows: Iterable[Row]) -> Iterator[tuple[list[Row], list[int]]]:
         yield block, sizes
 
 
-def _choose(positions: Integers, sizes: Integers, most: int, wanted: Sequence[int]) -> Mask:
-    """The sample stays nearly the same as the corpus grows, which keeps a retraining stable."""
-    order = np.searchsorted(positions, scattered(positions))
-    is_held = np.isin(positions, wanted)
-    order = order[np.argsort(~is_held[order], kind="stable")][:most]
-    is_held[order[: max(FEWEST_DOCUMENTS, np.count_nonzero(np.cumsum(sizes[order]) <= MOST_CHARACTERS))]] = True
-    return is_held
+def _fingerprints(block: Inputs) -> Integers:
+    """Equal for documents that differ only in digits, as alerts do."""
+    vectors = [b""] * len(block.ids) if block.vectors is None else map(np.ndarray.tobytes, block.vectors)
+    keys = zip((text.encode().translate(None, b"0123456789") for text in block.texts), vectors, strict=True)
+    return np.fromiter(map(hash, keys), np.int64)

@@ -26,7 +26,7 @@ _NEGLIGIBLE_SHARE = 0.03
 def refined(
     found: WarmStart, sample: Features, earlier: Earlier | None, rest: Iterable[tuple[Features, Earlier | None]]
 ) -> WarmStart:
-    """The clusters keep the sizes that they have in the sample."""
+    """The clusters keep the sizes that they have in the sample. If one would still end up empty, nothing changes."""
     mixture, k = found.mixture, found.responsibilities.shape[1]
     sampled = plain_evidence(mixture, sample.weights, sample.vectors)
     shares = _shares(mixture, sampled)
@@ -45,8 +45,7 @@ def refined(
     projection = Projection(mixture.relevance, mixture.word_basis, mixture.joint_basis)
     mixture = mixture_of(projection, summed, Clustering(alone, alone, score=0, size_power=0))
     mixture, responsibilities, kept = without_empty(with_sizes(mixture, sampled, shares), sampled)
-    columns = {number: kept.tolist().index(old) for number, old in found.category_columns.items() if old in kept}
-    return replace(found, responsibilities=responsibilities, mixture=mixture, category_columns=columns)
+    return replace(found, responsibilities=responsibilities, mixture=mixture) if len(kept) == k else found
 
 
 def _shares(mixture: Mixture, evidence: Evidence, leaning: Floats | None = None) -> Sparse:

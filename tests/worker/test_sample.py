@@ -110,11 +110,19 @@ def test_a_small_category_is_sampled_and_outlasts_a_retraining(database):
 def test_the_sample_is_bounded_and_spread_over_the_corpus(monkeypatch, characters, k, held):
     monkeypatch.setattr(sample, "_MOST_SCORES", 300)
     monkeypatch.setattr(sample, "MOST_CHARACTERS", characters)
-    rows = [Document(2 * row, row % 3, str(row), f"{row:100}", str(row)) for row in range(1000)]
+    rows = [Document(2 * row, row % 3, str(row), f"{chr(0x4E00 + row):100}", str(row)) for row in range(1000)]
     chosen = sample.Sample(rows, k, wanted=[6, 1998, 5000])
-    numbers = [int(text) for text in chosen.documents.texts]
+    numbers = [ord(text[0]) - 0x4E00 for text in chosen.documents.texts]
     assert len(numbers) == held
     assert {3, 999} <= set(numbers)
     assert 250 < np.mean(numbers) < 750
     assert list(map(int, chosen.labels)) == numbers + sorted(set(range(1000)) - set(numbers))
     assert chosen.versions.tolist() == [[2 * int(label), int(label) % 3] for label in chosen.labels]
+
+
+def test_floods_of_alerts_and_blank_texts_leave_room_for_all_other_documents():
+    texts = [*(f"Disk {row} is full" for row in range(300)), *[None] * 200, *TEXTS[:50]]
+    held = sample.Sample([Document(row, 0, str(row), text, None) for row, text in enumerate(texts)], 3).documents.texts
+    assert len(held) == 150
+    assert held[-50:] == TEXTS[:50]
+    assert {"Disk", ""} <= {text[:4] for text in held}
