@@ -59,7 +59,8 @@ def test_nothing_to_compare_raises_nothing(added, known):
 
 
 def test_needs_no_heavy_library():
-    check = "import sys, models.emerging, models.duplicates; assert not {'torch', 'numba', 'sklearn'} & {*sys.modules}"
+    modules = "models.analyses.emerging, models.analyses.duplicates"
+    check = f"import sys, {modules}; assert not {{'torch', 'numba', 'sklearn'}} & {{*sys.modules}}"
     subprocess.run([sys.executable, "-c", check], cwd=ROOT, check=True)
 
 
