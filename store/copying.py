@@ -3,9 +3,8 @@
 from sqlalchemy import Connection, delete, func, select
 
 from store import tables as t
+from store.batches import streamed
 from store.database import Database, insert_many
-
-_ROWS_AT_ONCE, _CHUNKS_AT_ONCE = 2000, 8
 
 
 def is_empty(connection: Connection) -> bool:
@@ -19,9 +18,7 @@ def copy(source: Database, target: Connection) -> None:
         for table in t.schema.sorted_tables:
             if table is t.workers:
                 continue
-            rows = select(table).order_by(*table.primary_key)
-            at_once = _CHUNKS_AT_ONCE if "content" in table.c else _ROWS_AT_ONCE
-            for batch in snapshot.execute(rows, execution_options={"yield_per": at_once}).partitions():
+            for batch in streamed(snapshot, select(table).order_by(*table.primary_key)):
                 insert_many(target, table, batch)
             if target.dialect.name == "postgresql" and "key" in table.c:
                 sequence = func.pg_get_serial_sequence(table.name, "key")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from sqlalchemy import (
 )
 
 from store import tables as t
+from store.batches import streamed
 from store.database import Row
 from store.filters import EVERYTHING, FITS, Breakdown, Filter, cell
 from store.records import Assignment, Placements
@@ -29,7 +31,6 @@ from store.records import Assignment, Placements
 SNIPPET_CHARACTERS = 300
 MOVED_RANK = 1_000_001
 """Documents that were moved by hand come after a cluster's own."""
-_ROWS_AT_ONCE = 2000
 _IN_CORPUS = t.documents.c.corpus_key == bindparam("corpus")
 _POSITION = t.documents.c.position
 _MOVED_TO = t.moved_documents.c.cluster.label("moved_to")
@@ -86,7 +87,7 @@ def _input_columns(with_vectors: bool) -> Any:
 
 def for_training(connection: Connection, corpus_key: int, with_vectors: bool) -> Iterator[Row]:
     rows = select(*_input_columns(with_vectors)).where(_IN_CORPUS).order_by(_POSITION)
-    return iter(connection.execute(rows, {"corpus": corpus_key}, execution_options={"yield_per": _ROWS_AT_ONCE}))
+    return chain.from_iterable(streamed(connection, rows, {"corpus": corpus_key}))
 
 
 def with_ids(connection: Connection, corpus_key: int, ids: Sequence[str]) -> dict[str, Row]:
@@ -198,8 +199,8 @@ class AssignedDocuments:
         return select(rows, func.count().label("documents")).group_by(*rows.c)
 
     def _stream(self, rows: Select[*tuple[Any, ...]]) -> Iterator[Row]:
-        """For a snapshot, since Postgres keeps a cursor only within a transaction."""
-        return iter(self._connection.execute(rows, self._scope, execution_options={"yield_per": _ROWS_AT_ONCE}))
+        """Only in a snapshot."""
+        return chain.from_iterable(streamed(self._connection, rows, self._scope))
 
     def _all(self, rows: Select[*tuple[Any, ...]], only: Filter = EVERYTHING, **values: Any) -> Sequence[Row]:
         if only != EVERYTHING:

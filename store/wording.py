@@ -6,10 +6,11 @@ from typing import Any, TypeAlias
 from sqlalchemy import Connection, Text, select, update
 
 from store import tables as t
+from store.batches import in_batches
+from store.database import Row
 
 WordsOf: TypeAlias = Callable[[Sequence[str]], set[str]]
 """The distinct words of some texts, as training splits them."""
-_FIRST_TEXTS, _MOST_TEXTS = 500, 10_000
 
 
 def forget(connection: Connection, corpus_key: int, lost: set[str], words_of: WordsOf) -> None:
@@ -41,14 +42,16 @@ def forget(connection: Connection, corpus_key: int, lost: set[str], words_of: Wo
 
 def _held_by_none(connection: Connection, corpus_key: int, words: set[str], words_of: WordsOf) -> set[str]:
     """Reads the corpus from its newest document, until each word has turned up. Topic words mostly do at once."""
-    position, count = t.documents.c.position, _FIRST_TEXTS
-    newest = (
-        select(position, t.documents.c.text).where(t.documents.c.corpus_key == corpus_key).order_by(position.desc())
-    )
-    unread = newest
-    while words and (rows := connection.execute(unread.limit(count)).all()):
+    position = t.documents.c.position
+    texts = select(position, t.documents.c.text).where(t.documents.c.corpus_key == corpus_key)
+
+    def older(last: Row | None, limit: int) -> Sequence[Row]:
+        unread = texts if last is None else texts.where(position < last.position)
+        return connection.execute(unread.order_by(position.desc()).limit(limit)).all()
+
+    batches = in_batches(older)
+    while words and (rows := next(batches, None)):
         words = words - words_of([row.text or "" for row in rows])
-        unread, count = newest.where(position < rows[-1].position), min(2 * count, _MOST_TEXTS)
     return words
 
 

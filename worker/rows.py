@@ -25,7 +25,9 @@ def new_assignments(assignments: Assignments, versions: Integers) -> NewAssignme
     return NewAssignments(list(map(tuple, versions.tolist())), rows, assignments.embeddings)
 
 
-def in_batches(parts: Iterable[Assignments], versions: Integers, progress: Progress) -> Iterator[NewAssignments]:
+def assignment_batches(
+    parts: Iterable[Assignments], versions: Integers, progress: Progress
+) -> Iterator[NewAssignments]:
     done = 0
     for part in parts:
         for start in range(0, len(part.fits), _ROWS_AT_ONCE):

@@ -28,7 +28,7 @@ from store.database import Database, Row
 from store.documents import AssignedDocuments
 from store.filters import Filter, Members
 from store.records import Claim, NewComponent, NewFit, NewModel
-from worker.rows import forget_what_left, in_batches, new_components
+from worker.rows import assignment_batches, forget_what_left, new_components
 from worker.sample import Sample
 
 _Stored: TypeAlias = tuple[Integers, Assignments]
@@ -149,7 +149,7 @@ def _with_parts(
         saved=save_fit(replace(fit, splits=[*fit.splits, split])),
         components=components + new_components(training, sample),
         dimensions=model.dimensions,
-        assigned=in_batches([assignments], versions, progress),
+        assigned=assignment_batches([assignments], versions, progress),
         corpus_version=model.trained_version,
         trained_until=model.trained_until,
     )

@@ -17,7 +17,7 @@ from store.database import OUTAGES, Database
 from store.records import Claim, NewFit
 from worker.hints import EarlierGroups, category_rows, model_to_continue, telling_positions
 from worker.publishing import publish
-from worker.rows import forget_what_left, in_batches, new_components
+from worker.rows import assignment_batches, forget_what_left, new_components
 from worker.sample import Sample
 
 _logger = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ def run(database: Database, claim: Claim, progress: Progress, checkpoint_seconds
         saved=save_fit(training.fit),
         components=new_components(training, sample),
         dimensions=training.assignments.embeddings.shape[1],
-        assigned=in_batches(parts, sample.versions, progress),
+        assigned=assignment_batches(parts, sample.versions, progress),
         corpus_version=version,
         trained_until=int(positions.max()) + 1,
     )

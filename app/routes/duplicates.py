@@ -10,10 +10,10 @@ from app.filtering import Filtered
 from app.memory import remembered
 from app.paging import DEFAULT_LIMIT, Cursor, Limit, Page, key_in
 from app.results import Answer, Result
+from store.batches import in_batches, position_of
 from store.filters import Filter
 
 router = APIRouter(tags=["results"])
-_TEXTS_AT_ONCE = 2000
 
 
 class DuplicateGroup(BaseModel):
@@ -59,7 +59,7 @@ def _groups(result: Result, only: Filter, similarity: float) -> list[tuple[int, 
     ids: list[str] = []
 
     def batches() -> Iterator[list[str]]:
-        while rows := result.documents.texts(positions[-1] if positions else -1, _TEXTS_AT_ONCE, only):
+        for rows in in_batches(lambda last, limit: result.documents.texts(position_of(last), limit, only)):
             their_positions, their_ids, texts = zip(*rows, strict=True)
             positions.extend(their_positions)
             ids.extend(their_ids)
