@@ -7,12 +7,14 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import psutil
+import psycopg
 
 from benchmarks.libraries import run_library
 from benchmarks.measures import Run, measured
@@ -41,10 +43,11 @@ def journey(service: Service, size: int) -> dict[str, str]:
     with measured(lambda: [psutil.Process(service.api.pid)]) as api:
         with measured(lambda: [service.trainer()]) as training:
             upload_seconds, job = _timed(lambda: _upload(service, path, k=_K)["job"])
-            job = service.succeeded(job)
+            job, scratch = _scratch_until_done(service, job)
         metrics = service.get(f"/models/{job['model_id']}")["metrics"]
         figures = _summary(training, metrics) | {"Of that, the upload": f"{upload_seconds:.1f} s"}
         figures["Encoder"] = job["options"]["encoder"]
+        figures["Database; temporary files"] = f"{_database_bytes(service) / 1e6:,.0f}; {scratch / 1e6:,.0f} MB"
         # The training process is replaced after a large job, and its start would be timed too.
         service.train([{"text": text} for text in ("one thing", "another")], k=1, encoder="none")
         corpus = {"corpus": job["corpus_id"]}
@@ -86,6 +89,26 @@ def _run_jobs(service: Service, corpus_id: str, workers: int) -> None:
     spans = [[datetime.fromisoformat(job[name]) for name in ("started_at", "finished_at")] for job in jobs]
     at_once = max(sum(start <= moment < end for start, end in spans) for moment, _ in spans)
     print(f"| {workers} | {_JOBS} | {seconds:.1f} | {at_once} |", flush=True)
+
+
+def _scratch_until_done(service: Service, job: Any) -> tuple[Any, int]:
+    """The job that has succeeded, and the most that its process had in files without a name. Linux only."""
+    descriptors, sizes = Path(f"/proc/{service.trainer().pid}/fd"), [0]
+
+    def is_done(job: Any) -> bool:
+        with suppress(OSError):
+            files = [each.stat() for each in descriptors.iterdir()]
+            sizes.append(sum(file.st_size for file in files if not file.st_nlink))
+        return bool(job["finished_at"])
+
+    return service.succeeded(service.job_when(job, is_done)), max(sizes)
+
+
+def _database_bytes(service: Service) -> int:
+    if url := service.settings.get("database_url"):
+        with psycopg.connect(url) as connection:
+            return connection.execute("SELECT pg_database_size(current_database())").fetchone()[0]
+    return sum(file.stat().st_size for file in service.settings["data_dir"].glob("shoal.db*"))
 
 
 def _summary(run: Run, scores: dict[str, float]) -> dict[str, str]:
