@@ -1,11 +1,13 @@
 """Milliseconds through HTTP. A read shows the first request after a deletion, which empties the API's memory, and the
 median of up to 51 later ones. The others are timed once. Look-ups a second are by 8 clients on the same cores."""
 
+import io
 import random
 from collections.abc import Callable, Iterator
 from itertools import count
 from statistics import median
 from typing import Any
+from zipfile import ZipFile
 
 from benchmarks.load import look_up
 from benchmarks.tickets import as_export
@@ -28,7 +30,8 @@ def measure(trial: Trial) -> Rows:
     """Starts and ends on a service without a corpus."""
     trial.service.clear()
     routes = _Routes(trial)
-    for step in routes.training, routes.additions, routes.edits, routes.cancellations, routes.reads, routes.removals:
+    changes = routes.training, routes.additions, routes.edits, routes.cancellations
+    for step in *changes, routes.reads, routes.files, routes.removals:
         yield from step()
     paths = trial.service.get("/openapi.json")["paths"]
     if missing := {f"{method.upper()} {path}" for path in paths for method in paths[path]} - routes.called:
@@ -39,7 +42,7 @@ class _Routes:
     """A route is named as in the OpenAPI document, and its path is filled in from `ids`."""
 
     def __init__(self, trial: Trial) -> None:
-        self.called = {"POST /corpora"}
+        self.called: set[str] = set()
         self._trial, self._service, self._draw = trial, trial.service, random.Random(0)
         self._ids: dict[str, str] = {}
         self._answer: Any = None
@@ -90,8 +93,6 @@ class _Routes:
         yield self._once("DELETE /corpora/{corpus_id}/documents", params={"id": next(self._deleted)})
         for path in _READS:
             yield f"`GET {path}`", self._first_and_later(f"GET {path}")
-        for format in "csv", "jsonl", "xlsx", "parquet":
-            yield self._once(f"GET /export?format={format}")
         yield "`POST /similar`", self._first_and_later("POST /similar", lambda: {"text": texts(1)[0]})
         yield "`POST /predict`, one text", self._first_and_later("POST /predict", lambda: {"texts": texts(1)})
         batch = self._median("POST /predict", lambda: {"texts": texts(1000)})
@@ -99,9 +100,23 @@ class _Routes:
         statuses = look_up(self._service.settings["port"], self._ids["corpus_id"], self._kept, 8, _LOAD_SECONDS)[:, 2]
         yield "`GET /clusters/{document_id}`, **requests a second**", figure((statuses == 200).sum() / _LOAD_SECONDS)
 
+    def files(self) -> Rows:
+        for format in "csv", "jsonl", "xlsx", "parquet":
+            yield self._once(f"GET /export?format={format}")
+            yield self._sent(f"`POST /corpora`, that {format} file", f"export.{format}", self._answer.content)
+        with ZipFile(packed := io.BytesIO(), "w") as archive:
+            for document in self._trial.documents[: self._trial.size]:
+                archive.writestr(f"{document['id']}.txt", document["text"])
+        yield self._sent("`POST /corpora`, a zip of texts", "texts.zip", packed.getvalue())
+
     def removals(self) -> Rows:
         for route in "/comparisons/{comparison_id}", "/models/{model_id}", "/corpora/{corpus_id}":
             yield self._once(f"DELETE {route}")
+
+    def _sent(self, row: str, name: str, content: bytes) -> tuple[str, str]:
+        seconds = self._seconds("POST /corpora", files={"file": (name, content)}, data={"train": False})
+        self._service.http.delete(f"/corpora/{self._answer.json()['corpus']['id']}").raise_for_status()
+        return row, _milliseconds(seconds)
 
     def _with_job(self, route: str, kind: str, **request: Any) -> Rows:
         seconds = self._seconds(route, **request)
