@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import psutil
@@ -45,6 +46,12 @@ def measured(processes: Callable[[], list[psutil.Process]]) -> Iterator[Run]:
         run.seconds = time.perf_counter() - start
         done.set()
         watcher.join()
+
+
+def timed(step: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    outcome = step()
+    return time.perf_counter() - start, outcome
 
 
 def error_ratio(labels: Sequence[str], clusters: Sequence[int | None], confidences: Sequence[float | None]) -> float:

@@ -5,8 +5,6 @@ import json
 import random
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -17,7 +15,7 @@ import psutil
 import psycopg
 
 from benchmarks.libraries import run_library
-from benchmarks.measures import Run, measured
+from benchmarks.measures import Run, measured, timed
 from benchmarks.service import warm_service
 from benchmarks.tickets import spliced
 from tests.harness.corpora import LABELLED, read_labelled
@@ -42,7 +40,7 @@ def journey(service: Service, size: int) -> dict[str, str]:
     path, draw = corpus_file(size), random.Random(0)
     with measured(lambda: [psutil.Process(service.api.pid)]) as api:
         with measured(lambda: [service.trainer()]) as training:
-            upload_seconds, job = _timed(lambda: _upload(service, path, k=_K)["job"])
+            upload_seconds, job = timed(lambda: _upload(service, path, k=_K)["job"])
             job, scratch = _scratch_until_done(service, job)
         metrics = service.get(f"/models/{job['model_id']}")["metrics"]
         figures = _summary(training, metrics) | {"Of that, the upload": f"{upload_seconds:.1f} s"}
@@ -53,9 +51,9 @@ def journey(service: Service, size: int) -> dict[str, str]:
         corpus = {"corpus": job["corpus_id"]}
         for route in "/clusters/{doc}", "/similar/{doc}":
             paths = [route.format(doc=draw.randrange(size)) for _ in range(51)]
-            times = [1000 * _timed(lambda path=path: service.get(path, **corpus))[0] for path in paths]
+            times = [1000 * timed(lambda path=path: service.get(path, **corpus))[0] for path in paths]
             figures[f"`GET {route}`: first, median"] = f"{times[0]:,.0f}, {median(times):.1f} ms"
-        export_seconds, rows = _timed(lambda: _exported_rows(service, corpus))
+        export_seconds, rows = timed(lambda: _exported_rows(service, corpus))
     if rows != size:
         raise SystemExit(f"The export has {rows} rows of {size}.")
     return figures | {"Export as CSV": f"{export_seconds:.1f} s", "API's peak": f"{api.peak_bytes / 1e6:,.0f} MB"}
@@ -85,7 +83,7 @@ def _run_jobs(service: Service, corpus_id: str, workers: int) -> None:
         return [service.succeeded(job) for job in jobs]
 
     run(_JOBS)  # Until each worker has loaded its libraries.
-    seconds, jobs = _timed(lambda: run(_JOBS))
+    seconds, jobs = timed(lambda: run(_JOBS))
     spans = [[datetime.fromisoformat(job[name]) for name in ("started_at", "finished_at")] for job in jobs]
     at_once = max(sum(start <= moment < end for start, end in spans) for moment, _ in spans)
     print(f"| {workers} | {_JOBS} | {seconds:.1f} | {at_once} |", flush=True)
@@ -128,12 +126,6 @@ def _exported_rows(service: Service, corpus: dict[str, str]) -> int:
     """A synthetic text has no line break."""
     with service.http.stream("GET", "/export", params=corpus | {"format": "csv"}) as export:
         return sum(chunk.count(b"\n") for chunk in export.raise_for_status().iter_bytes()) - 1
-
-
-def _timed(step: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    outcome = step()
-    return time.perf_counter() - start, outcome
 
 
 def main() -> None:

@@ -9,7 +9,8 @@ from typing import Any
 import psycopg
 import typer.main
 
-from benchmarks.times.trial import Trial, figure, timed
+from benchmarks.measures import timed
+from benchmarks.times.trial import Trial, figure
 from cli.main import shoal
 from tests.harness.servers import wait_for
 from tests.harness.service import SHOAL, Service, environment

@@ -10,8 +10,9 @@ from typing import Any
 from zipfile import ZipFile
 
 from benchmarks.load import look_up
+from benchmarks.measures import timed
 from benchmarks.tickets import as_export
-from benchmarks.times.trial import Trial, added_to, figure, timed
+from benchmarks.times.trial import Trial, added_to, figure
 from tests.harness.service import checked
 
 Rows = Iterator[tuple[str, str]]

@@ -1,7 +1,5 @@
 """One size of corpus on one running service, which the parts of the benchmark share."""
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,12 +55,6 @@ class Trial:
 
 def added_to(size: int) -> int:
     return min(1000, size // 10)
-
-
-def timed(step: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    outcome = step()
-    return time.perf_counter() - start, outcome
 
 
 def figure(number: float) -> str:
